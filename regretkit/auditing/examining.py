@@ -16,7 +16,6 @@ from regretkit.auditing.result import Finding
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tables import TableSearch
 from regretkit.auditing.tightness import NOISE
-from regretkit.foreign import Target
 from regretkit.formats.claim_files import Entry
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.theorems import derive
@@ -24,6 +23,7 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.claim import LOWER_BOUNDS
 from regretkit_reference.effort import INLINE, Budget
 from regretkit_reference.errors import Undecided
+from regretkit_validation.foreign import Target
 
 FACTOR_SECONDS = 5  # for each of the two factors, which only add to a verdict
 

@@ -11,7 +11,6 @@ from regretkit.auditing.points import Point, described, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tables import TableSearch
 from regretkit.auditing.tightness import Tightness
-from regretkit.foreign import Declined, Implementation, Misbehaved, Player, Target
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Observed, Witness, confirm
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
@@ -21,6 +20,7 @@ from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.games import sampling
 from regretkit_reference.instance import Table
 from regretkit_search.problem import BlackBox
+from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Player, Target
 
 MAX_ARMS, MAX_HORIZON, MAX_CELLS = 4096, 10**4, 10**5
 UNSEARCHABLE = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from regretkit.checking.precision import Precision
 from regretkit.checking.rule import HOPELESS, Rule, weights
-from regretkit.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 OPERATIONS = 4  # roundings of a stored number in one update
 

@@ -9,7 +9,7 @@ from regretkit.checking.precision import Precision
 from regretkit.checking.result import Finding
 from regretkit.checking.rule import Rule
 from regretkit.checking.stillness import Stillness
-from regretkit.foreign.rounds import Rounds
+from regretkit_validation.foreign.rounds import Rounds
 
 FOLLOWED, FROZEN = 50, 200  # rounds
 SPREAD_OUT = 0.8  # a likeliest arm above this may be held still by a floor under the others

@@ -11,7 +11,7 @@ from regretkit.checking.result import Finding
 from regretkit.checking.rule import Rule
 from regretkit.checking.slips import LOOKED_AT, matching_slip
 from regretkit.checking.stillness import NO_UPDATE
-from regretkit.foreign.rounds import Rounds
+from regretkit_validation.foreign.rounds import Rounds
 
 CURE = "keep totals or log weights, and subtract the best before exponentiating"
 OVERFLOW = f"a weight overflows; {CURE}"

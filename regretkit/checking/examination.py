@@ -15,9 +15,9 @@ from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Stalled
 from regretkit.checking.request import Request
 from regretkit.checking.result import CHECKS, Check, CheckName, Report
-from regretkit.foreign import Implementation, Target
 from regretkit_reference.effort import Budget, Progress
 from regretkit_reference.errors import InputError, OutOfTime
+from regretkit_validation.foreign import Implementation, Target
 
 SECONDS = 20.0  # by default, from when the implementation has loaded
 LEAST_PATIENCE = 2.0  # seconds that one call may take, if a quarter of the budget is less

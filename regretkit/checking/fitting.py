@@ -11,8 +11,8 @@ from regretkit.checking.observers import Tally, observer_for
 from regretkit.checking.precision import Precision
 from regretkit.checking.rule import LIMITS, Rule
 from regretkit.checking.stillness import first_change
-from regretkit.foreign.rounds import Array, Rounds
 from regretkit_reference.formula import Symbol, Term, parse
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 CONSTANT = "x"
 SHAPES = (CONSTANT, "x/sqrt(t)", "x/sqrt(t + 1)", "x/sqrt(max(t - 1, 1))")

@@ -12,9 +12,9 @@ from regretkit.checking.precision import Precision
 from regretkit.checking.result import Finding, Identity
 from regretkit.checking.rule import Rule
 from regretkit.checking.slips import matching_slip
-from regretkit.foreign.rounds import Rounds
 from regretkit_reference.algorithms import Game
 from regretkit_reference.formula import Term
+from regretkit_validation.foreign.rounds import Rounds
 
 ANY = "any"  # a parameter that the kit sets
 TITLES = {

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from regretkit.foreign.rounds import Array
 from regretkit.formats.rule_files import Algorithm, rule_of
 from regretkit_reference.algorithms import LIBRARY, Rule, library_name
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign.rounds import Array
 
 MODELLED = {
     name: LIBRARY[name]

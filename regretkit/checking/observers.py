@@ -10,7 +10,7 @@ from regretkit.checking.bands import Band, Replay, Stretch
 from regretkit.checking.precision import SINGLE, Precision
 from regretkit.checking.result import Finding
 from regretkit.checking.rule import Rule, weights
-from regretkit.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 IDLE = 1e-3  # a rate below this over t is no rate: the learner has stopped
 CELLS = 2**15  # judged at once: few enough to stay in the cache

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from regretkit.foreign.rounds import Array
+from regretkit_validation.foreign.rounds import Array
 
 # Unit roundoffs.
 DOUBLE, SINGLE, HALF = 2.0**-53, 2.0**-24, 2.0**-11

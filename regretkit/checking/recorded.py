@@ -12,10 +12,10 @@ from regretkit.checking.request import Request
 from regretkit.checking.result import ERROR_PROBABILITY, Check, Finding, Report
 from regretkit.checking.sampler import SamplerTest
 from regretkit.checking.stillness import BLIND, Stillness
-from regretkit.foreign.rounds import Rounds
 from regretkit_reference.algorithms import Formula
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign.rounds import Rounds
 
 
 def judge_recorded(

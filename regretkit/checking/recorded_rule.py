@@ -27,7 +27,7 @@ from regretkit.checking.rule import Rule
 from regretkit.checking.schedules import UNSTATED, some_schedule_explains
 from regretkit.checking.slips import matching_slip
 from regretkit.checking.stillness import NO_UPDATE, Stillness
-from regretkit.foreign.rounds import Rounds
+from regretkit_validation.foreign.rounds import Rounds
 
 COARSE = 0.0051  # costs that may be off by more than this are too rough to vouch for a rule
 FULL = 1e-13  # an error in printing so small that float32 output would have been recognised

@@ -7,7 +7,7 @@ import numpy as np
 from regretkit.checking.bands import Replay
 from regretkit.checking.precision import Precision
 from regretkit.checking.rule import Rule
-from regretkit.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 ROUNDS = 2000
 LEAST_STEPS = 100  # beyond one a round, which the sum of the probabilities takes

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from regretkit.checking.model import MODELLED, Model
-from regretkit.foreign.rounds import Array
 from regretkit_reference.algorithms import Game
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.approximation import approximate
+from regretkit_validation.foreign.rounds import Array
 
 # A parameter may have passed through float32 on its way in.
 LEAST_SLACK = 2.0**-22

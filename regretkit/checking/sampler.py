@@ -11,7 +11,7 @@ import numpy as np
 
 from regretkit.checking.precision import Precision
 from regretkit.checking.result import Finding
-from regretkit.foreign.rounds import Array
+from regretkit_validation.foreign.rounds import Array
 
 STAKES = 2.0 ** np.arange(-10, 4.1, 0.5)
 LEEWAY = 1e-6  # for each arm: a sampler may work in float32

@@ -9,8 +9,8 @@ from regretkit.checking.observers import observer_for
 from regretkit.checking.precision import Precision
 from regretkit.checking.rule import Rule
 from regretkit.checking.stillness import first_change
-from regretkit.foreign.rounds import Array, Rounds
 from regretkit_reference.formula import Symbol
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 UNSTATED = (
     "it follows the rule only if its parameter changes from round to round; "

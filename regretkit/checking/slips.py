@@ -9,7 +9,7 @@ import numpy as np
 from regretkit.checking.fitting import Fit, explained, fit
 from regretkit.checking.precision import Precision
 from regretkit.checking.rule import Rule
-from regretkit.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 LOOKED_AT = 64  # rounds
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regretkit.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Array, Rounds
 
 NO_UPDATE = "the update is lost or rounded away, or the rate is 0"
 BLIND = "an overflow or underflow is masked, or it stops learning by design"

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from regretkit.foreign import Implementation, Player, Rounds
 from regretkit.instances.course import Course, observed_course
 from regretkit.instances.draws import draw
 from regretkit.instances.opponents import Opponent
@@ -25,6 +24,7 @@ from regretkit_reference.games.sampling.dealers import TableDealer
 from regretkit_reference.instance import Table
 from regretkit_reference.numbers import Enclosure, Reals, refine
 from regretkit_search.problem import BlackBox
+from regretkit_validation.foreign import Implementation, Player, Rounds
 
 MAX_CELLS = 10**7
 # A table is played until this many cells have been, within these limits and the budget.

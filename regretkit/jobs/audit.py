@@ -15,7 +15,6 @@ from regretkit.auditing.examining import examine
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Audit, Finding
 from regretkit.auditing.saving import Archive
-from regretkit.foreign import Implementation, Target
 from regretkit.formats import claim_files
 from regretkit.formats.claim_files import Entry, OwnLearner
 from regretkit.formats.files import FilePath
@@ -24,6 +23,7 @@ from regretkit.formats.rule_files import holds_rule, read_toml
 from regretkit_proofs.prover.polynomials.solver import require_sound_z3
 from regretkit_reference.effort import INLINE, Budget, workers
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign import Implementation, Target
 
 BUDGET = 60.0
 

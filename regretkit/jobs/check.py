@@ -61,7 +61,7 @@ def check(
     else:
         from regretkit.checking.examination import Examination
         from regretkit.checking.request import Request
-        from regretkit.foreign import Target
+        from regretkit_validation.foreign import Target
 
         request = Request.of(algorithm, parameters, bound)
         subject = Target.program(command or "") if target is None else Target.of(target, python)

@@ -164,7 +164,7 @@ def _is_algorithm(against: object) -> bool:
 def _files_of(against: Any, python: FilePath | None) -> list[str]:
     if against is None or _is_algorithm(against):
         return []
-    from regretkit.foreign import Target
+    from regretkit_validation.foreign import Target
 
     return Target.of(against, python).files
 
@@ -208,8 +208,8 @@ def _opponent(
         tuned.program(request.arms, request.horizon).check_ends()
         yield Reference(tuned)
         return
-    from regretkit.foreign import Implementation, Target
     from regretkit.instances.foreign import Foreign
+    from regretkit_validation.foreign import Implementation, Target
 
     target = Target.of(against, python).offered(
         {name: parse(formula) for name, formula in parameters.items()}

@@ -9,7 +9,6 @@ from typing import Any
 from regretkit.auditing.rechecking import rechecked, upgraded
 from regretkit.auditing.result import Finding
 from regretkit.auditing.second_checker import exported, require_coq
-from regretkit.foreign import Implementation, Target
 from regretkit.formats import documents, proof, witness
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.files import FilePath
@@ -18,6 +17,7 @@ from regretkit_proofs.kernel import Derivation, Rejected
 from regretkit_proofs.witness import Observed, Refutation, Rival, Witness, confirm
 from regretkit_reference.effort import Budget, workers
 from regretkit_reference.errors import InputError, Undecided
+from regretkit_validation.foreign import Implementation, Target
 
 BUDGET = 600.0
 

@@ -11,7 +11,6 @@ import numpy as np
 from regretkit.checking.model import modelled_rule
 from regretkit.checking.recorded import judge_recorded
 from regretkit.checking.result import Report
-from regretkit.foreign.rounds import Rounds
 from regretkit.formats.blocks import Scale
 from regretkit.formats.files import FilePath, opened
 from regretkit.formats.numerals import quoted
@@ -20,6 +19,7 @@ from regretkit.logs.roles import BY_ARM
 from regretkit_reference.algorithms import Formula, Game
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign.rounds import Rounds
 
 _NEEDS = {
     "full": "every arm's cost, in cost0, cost1, ...",

@@ -11,7 +11,6 @@ from typing import IO, TextIO
 
 import numpy as np
 
-from regretkit.foreign.rounds import Rounds
 from regretkit.formats.blocks import Scale
 from regretkit.formats.cells import Array, Cells
 from regretkit.formats.files import peek
@@ -22,6 +21,7 @@ from regretkit.logs.roles import Roles, mentions_play, other_lists, roles_of
 from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign.rounds import Rounds
 
 _CELLS = 2**17  # replayed at once
 _LEAST_ROUNDS = 2000  # in the first batch, on which the algorithm is identified

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 import regretkit
 from regretkit.cli import main
-from regretkit.foreign import Declined, Implementation, Misbehaved, Target
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Target
 from zoo import correct
 
 HEDGE = """

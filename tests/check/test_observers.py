@@ -12,9 +12,9 @@ from regretkit.checking.precision import DOUBLE, SINGLE, Precision, precision_of
 from regretkit.checking.recorded import judge_recorded
 from regretkit.checking.rule import Rule
 from regretkit.checking.sampler import SamplerTest
-from regretkit.foreign import Rounds
 from regretkit_reference.algorithms import tune
 from regretkit_reference.numbers import Reals
+from regretkit_validation.foreign import Rounds
 from zoo import correct, faulty
 from zoo.playing import made, record
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import regretkit
-from regretkit.foreign import Implementation, Misbehaved, Target
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign import Implementation, Misbehaved, Target
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HELLO = '{"protocol": 1, "game": "full", "takes": ["arms"]}'

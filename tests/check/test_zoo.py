@@ -7,8 +7,8 @@ import regretkit
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.precision import SINGLE
 from regretkit.checking.request import Request
-from regretkit.foreign import Implementation, Target
 from regretkit_reference.effort import UNLIMITED
+from regretkit_validation.foreign import Implementation, Target
 from zoo import CORRECT, FAULTY, correct
 
 # Enough to tell in the default run whether each part still works.

@@ -3,7 +3,6 @@ from fractions import Fraction as F
 
 import pytest
 
-from regretkit.foreign import Implementation, Target
 from regretkit_reference.algorithms import tune
 from regretkit_reference.effort import Budget, Inline, workers
 from regretkit_reference.errors import InputError, OutOfReach
@@ -14,6 +13,7 @@ from regretkit_reference.instance import Block, Mixture, Table
 from regretkit_reference.strategies.bandit import Ambush, Seesaw
 from regretkit_reference.strategies.coins import Coins
 from regretkit_search.bandit import BlackBox, attack, worst_case
+from regretkit_validation.foreign import Implementation, Target
 
 THEOREM_3 = "sqrt(2*K*T*log(K))"
 

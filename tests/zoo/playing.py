@@ -4,7 +4,7 @@ import inspect
 
 import numpy as np
 
-from regretkit.foreign import Rounds
+from regretkit_validation.foreign import Rounds
 
 
 def made(make, **settings):

@@ -15,13 +15,13 @@ from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Run, Trial
 from regretkit.checking.result import ERROR_PROBABILITY, Check, Finding
 from regretkit.checking.rule import Rule
-from regretkit.foreign.rounds import Array
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.games.sampling import nth_error
 from regretkit_reference.instance import Block, Table
+from regretkit_validation.foreign.rounds import Array
 
 ERROR = ERROR_PROBABILITY / 2  # the sampler has the other half
 HARDEST = "the hardest input found"

@@ -10,7 +10,6 @@ from regretkit.checking.attacks.attack import ERROR, Attack, Concluded, Observat
 from regretkit.checking.attacks.limits import theorem_for
 from regretkit.checking.live.trial import Trial
 from regretkit.checking.result import Check
-from regretkit.foreign import Declined, Player
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
@@ -19,6 +18,7 @@ from regretkit_reference.games.sampling import BlackBox, Evidence, exceeds
 from regretkit_reference.instance import Table
 from regretkit_search import bandit
 from regretkit_search.bandit.families import Gap
+from regretkit_validation.foreign import Declined, Player
 
 Size = tuple[int, int]
 

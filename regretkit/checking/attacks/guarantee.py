@@ -14,9 +14,9 @@ from regretkit.checking.live.parameters import NAMES
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import misbehaviour
 from regretkit.checking.result import Check
-from regretkit.foreign import Misbehaved
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime
+from regretkit_validation.foreign import Misbehaved
 
 LONG_GAMES = 3  # seconds for the instance that shows a tuning's weakness
 

@@ -10,8 +10,8 @@ from regretkit.checking.attacks.attack import Attack, Observation
 from regretkit.checking.attacks.suspects import Suspects
 from regretkit.checking.attacks.tables import COPY, WIDE_GAP, tables_for
 from regretkit.checking.result import Check
-from regretkit.foreign import Declined
 from regretkit_reference.effort import Budget
+from regretkit_validation.foreign import Declined
 
 HORIZONS = 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000
 REQUIRED = {2: 30_000, 8: 10_000, 32: 3000}  # the horizon that must be reached with so many arms

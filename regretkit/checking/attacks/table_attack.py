@@ -7,8 +7,6 @@ import numpy as np
 
 from regretkit.checking.attacks.attack import Attack
 from regretkit.checking.attacks.suspects import START, Suspects
-from regretkit.foreign import Declined
-from regretkit.foreign.rounds import Array
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime, Undefined
@@ -17,6 +15,8 @@ from regretkit_reference.space import Space
 from regretkit_search.constructions import Constructions
 from regretkit_search.local import LocalSearch
 from regretkit_search.problem import BlackBox, Problem
+from regretkit_validation.foreign import Declined
+from regretkit_validation.foreign.rounds import Array
 
 # Sizes at which the implementation itself is searched, and the rounds that each such search may play.
 DIRECT = {"full": ((2, 40), (8, 200), (2, 1000)), "advice": ((2, 12), (3, 12), (8, 24), (33, 60))}

@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from regretkit.checking.attacks.attack import Attack
 from regretkit.checking.live import inputs
-from regretkit.foreign import AGAINST
-from regretkit.foreign.rounds import Array
+from regretkit_validation.foreign import AGAINST
+from regretkit_validation.foreign.rounds import Array
 
 Tables = dict[str, Callable[[int], Array]]
 

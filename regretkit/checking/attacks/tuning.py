@@ -9,13 +9,13 @@ from regretkit.checking.bands import Replay
 from regretkit.checking.live import inputs
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.rule import Rule
-from regretkit.foreign import Declined
-from regretkit.foreign.rounds import Array
 from regretkit_reference.algorithms import tune
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_reference.formula import parse
 from regretkit_reference.formula.approximation import approximate
+from regretkit_validation.foreign import Declined
+from regretkit_validation.foreign.rounds import Array
 
 ARMS = 2, 8, 64
 HORIZONS = 40_000, 4_000_000

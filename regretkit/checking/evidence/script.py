@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from regretkit.checking.evidence.witness import Witness
 from regretkit.checking.result import Finding
-from regretkit.foreign.program import FEEDBACK
+from regretkit_validation.foreign.program import FEEDBACK
 
 LISTED = 40  # runs of equal rounds that are written out; more are compressed
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from regretkit.checking.live.trial import Run, Trial, others_round
 from regretkit.checking.result import Finding
-from regretkit.foreign import Implementation, Target
-from regretkit.foreign.rounds import Array
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Game
+from regretkit_validation.foreign import Implementation, Target
+from regretkit_validation.foreign.rounds import Array
 
 
 @dataclass(frozen=True, eq=False)

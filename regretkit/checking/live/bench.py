@@ -9,9 +9,9 @@ import numpy as np
 from regretkit.checking.live import inputs
 from regretkit.checking.live.trial import Run, Trial, run
 from regretkit.checking.precision import Precision
-from regretkit.foreign import Implementation
-from regretkit.foreign.rounds import Array
 from regretkit_reference.effort import Budget
+from regretkit_validation.foreign import Implementation
+from regretkit_validation.foreign.rounds import Array
 
 PROBE_CELLS = 2048
 OVERHEAD = 16  # what a round costs apart from its arms, counted in arms

@@ -18,8 +18,8 @@ from regretkit.checking.result import Check, CheckName
 from regretkit.checking.rule import Rule
 from regretkit.checking.schedules import UNSTATED, some_schedule_explains
 from regretkit.checking.stillness import last_change
-from regretkit.foreign import Declined, Rounds
 from regretkit_reference.errors import OutOfTime
+from regretkit_validation.foreign import Declined, Rounds
 
 LONG = 200  # rounds
 EARLY = 20_000  # rounds within which a window or a restart may be meant

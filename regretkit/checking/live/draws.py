@@ -17,9 +17,9 @@ from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Run, Stalled, Trial, misbehaviour
 from regretkit.checking.result import ERROR_PROBABILITY, Check, Finding
 from regretkit.checking.sampler import SamplerTest
-from regretkit.foreign import AGAINST, Declined, Misbehaved, Rounds
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
+from regretkit_validation.foreign import AGAINST, Declined, Misbehaved, Rounds
 
 # The sum of squared steps, in standard deviations of a draw, at which a lag of one round shows.
 TELLING_MOVEMENT = 200

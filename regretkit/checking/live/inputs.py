@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from regretkit.foreign.rounds import Array
+from regretkit_validation.foreign.rounds import Array
 
 Table = Callable[[Generator, int, int], Array]  # from the numbers of rounds and arms
 

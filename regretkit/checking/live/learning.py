@@ -11,8 +11,8 @@ from regretkit.checking.live.trial import Run
 from regretkit.checking.observers import observer_for
 from regretkit.checking.result import Check, Finding
 from regretkit.checking.stillness import BLIND, NO_UPDATE, last_change
-from regretkit.foreign import Declined
 from regretkit_reference.effort import Budget
+from regretkit_validation.foreign import Declined
 
 ENOUGH = 2048  # rounds without a response, for a verdict
 LENGTHS = 64, ENOUGH, 140_000  # the last is for a learner that explores, or fills a batch, for long

@@ -8,11 +8,11 @@ from regretkit.checking.identify import ANY
 from regretkit.checking.model import MODELLED
 from regretkit.checking.request import Request
 from regretkit.checking.rule import Rule
-from regretkit.foreign import Declined, Implementation, Misbehaved
-from regretkit.foreign.target import FIRST_SETTINGS
 from regretkit_reference.algorithms import tune
 from regretkit_reference.formula import Term, parse
 from regretkit_reference.formula.approximation import approximate
+from regretkit_validation.foreign import Declined, Implementation, Misbehaved
+from regretkit_validation.foreign.target import FIRST_SETTINGS
 
 NAMES = ("eta", "gamma", "beta")
 FIRST_SIZE, FIRST_STRENGTH = (4, 1000), 0.125

@@ -9,7 +9,7 @@ from regretkit.checking.live.bench import Bench
 from regretkit.checking.live.parameters import FIRST_STRENGTH, Parameters
 from regretkit.checking.live.trial import Run
 from regretkit.checking.rule import Rule
-from regretkit.foreign import Declined
+from regretkit_validation.foreign import Declined
 
 SECOND_SIZE = 11, 50_000
 

@@ -9,9 +9,9 @@ from regretkit.checking.live.plans import Plan, TooLong
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Run, Stalled, Trial
 from regretkit.checking.result import Check, CheckName
-from regretkit.foreign import Declined
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
+from regretkit_validation.foreign import Declined
 
 USUAL_SIZE = 20_000, 3  # the rounds and arms assumed of a trial that there was no time to size
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Run, Stalled, Trial
-from regretkit.foreign import Declined
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
+from regretkit_validation.foreign import Declined
 
 ATTEMPTS = 60
 

@@ -14,9 +14,9 @@ from regretkit.checking.live.parameters import FIRST_STRENGTH
 from regretkit.checking.live.plans import RAREST, Plan, TooLong, ordinary, random_table, speed
 from regretkit.checking.live.subject import Subject
 from regretkit.checking.live.trial import Stalled, Trial, rarest
-from regretkit.foreign import AGAINST, Declined
-from regretkit.foreign.rounds import Array
 from regretkit_reference.errors import OutOfTime
+from regretkit_validation.foreign import AGAINST, Declined
+from regretkit_validation.foreign.rounds import Array
 
 # Exponents past which a weight is 0 or infinite in float32, and in float64; and one past most clips.
 SHALLOW, DEEP, PAST_CLIPS = 130, 850, 5000

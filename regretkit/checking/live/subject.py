@@ -15,11 +15,11 @@ from regretkit.checking.precision import Precision
 from regretkit.checking.request import Request
 from regretkit.checking.result import Identity
 from regretkit.checking.rule import Rule
-from regretkit.foreign import Implementation
-from regretkit.foreign.rounds import Array
 from regretkit_reference.algorithms import Tuned, tune
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
+from regretkit_validation.foreign import Implementation
+from regretkit_validation.foreign.rounds import Array
 
 
 class Subject(Bench):

@@ -9,11 +9,11 @@ from regretkit.checking.observers import observer_for
 from regretkit.checking.precision import Precision
 from regretkit.checking.result import Finding
 from regretkit.checking.rule import Rule
-from regretkit.foreign import Implementation, Misbehaved, Rounds
-from regretkit.foreign.rounds import Array
 from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Undecided
+from regretkit_validation.foreign import Implementation, Misbehaved, Rounds
+from regretkit_validation.foreign.rounds import Array
 
 
 class Stalled(Undecided):

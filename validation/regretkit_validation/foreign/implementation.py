@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from regretkit.foreign.process import CELLS, Declined, Misbehaved, Process
-from regretkit.foreign.rounds import Array, Rounds
-from regretkit.foreign.target import FIRST_SETTINGS, Target
 from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, OutOfTime
+from regretkit_validation.foreign.process import CELLS, Declined, Misbehaved, Process
+from regretkit_validation.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.target import FIRST_SETTINGS, Target
 
 PATIENCE = 5.0  # seconds that the kit waits for one call
 LOADING = 12  # times as long for an import, which may be of a large library

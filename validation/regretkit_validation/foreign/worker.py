@@ -109,7 +109,7 @@ class Worker:
 
     def open(self, target: dict[str, Any]) -> dict[str, Any]:
         if target["command"]:
-            from regretkit.foreign.program import Program
+            from regretkit_validation.foreign.program import Program
 
             program = Program(target["command"], Unusable, Unsound)
             self.make: Any = program.start

@@ -1,0 +1,1 @@
+"""Other people's code and logs, judged against a rule."""
