@@ -21,7 +21,11 @@ def quantities(
     """The certified value of the main quantities, and of each in `names`; `claim.QUANTITIES` defines them."""
     learner = tuned.start(adversary.arms, adversary.horizon)
     # The quick methods count on costs in [0, 1].
-    outcome = measure(tuned, adversary, budget) if costs == "unit" else expected(learner, adversary, budget)
+    outcome = (
+        measure(tuned, adversary, budget)
+        if costs in ("unit", "binary")
+        else expected(learner, adversary, budget)
+    )
     found = outcome.quantities()
     if names <= found.keys():
         return found

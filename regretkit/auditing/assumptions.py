@@ -25,6 +25,7 @@ _ORDER = (
 )
 _RANGES = {
     "unit": "0 <= best and best_in_foresight <= T and 0 <= cost <= T",
+    "binary": "0 <= best and best_in_foresight <= T and 0 <= cost <= T",
     "nonnegative": "0 <= best and 0 <= cost",
 }
 

@@ -11,6 +11,7 @@ from regretkit_reference.formula import Comparison, Symbol
 Phrase = Iterator[str | Comparison]
 
 _COSTS = {"unit": "costs in [0, 1]", "nonnegative": "costs >= 0", "real": "any real costs"}
+_COSTS |= {"binary": "costs of 0 or 1", "signed": "costs in [-1, 1]"}
 
 
 def in_words(claim: Claim, implementation: str | None = None) -> str:

@@ -24,6 +24,8 @@ from regretkit_reference.strategies.coins import Coins
 HALF = Fraction(1, 2)
 PALETTES: dict[str, list[Fraction | int]] = {
     "unit": [HALF],
+    "binary": [],
+    "signed": [-1, -1, HALF],
     "nonnegative": [HALF, 2, 6, 50],
     "real": [-1, 2, -6, 50, -50],
 }

@@ -50,7 +50,7 @@ class Tightness:
         return (
             bool(paid)
             and claim.quantities() <= PLAIN
-            and claim.costs == "unit"
+            and claim.costs in ("unit", "binary")
             and goal.relation in ("<", "<=")
         )
 

@@ -1,5 +1,6 @@
 """Claim files: the TOML that people write, and advice where it goes wrong."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -14,16 +15,30 @@ from regretkit_reference.algorithms import LIBRARY, Game, Rule, read_rule
 from regretkit_reference.algorithms.reading import KEYS as RULE_KEYS
 from regretkit_reference.algorithms.reading import read_formula
 from regretkit_reference.algorithms.tuning import parameter_name, resolved
-from regretkit_reference.claim import EVERY, LOWER_BOUNDS, QUANTITIES, SIZES, Claim, CostRange, Verdict
+from regretkit_reference.claim import (
+    EVERY,
+    LOWER_BOUNDS,
+    QUANTITIES,
+    SIZES,
+    Claim,
+    CostRange,
+    Lemma,
+    Verdict,
+    read_comparison,
+    read_conditions,
+    read_term,
+)
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula import Comparison, Symbol, Term, parse, parse_comparison, parse_conditions
-from regretkit_reference.formula.vocabulary import is_timed
+from regretkit_reference.formula.algebra import ZERO, rewritten
+from regretkit_reference.formula.vocabulary import is_timed, is_vector, name_of
 
 MAX_ITEMS = 100  # assumptions, or steps
 
 _STEP_KEYS = ("name", "claim", "given", "expect", "note")
 _SETTING_KEYS = ("algorithm", "rule", "game", "adversary", "costs", "parameters", "variables")
-_KEYS = (*_STEP_KEYS, *_SETTING_KEYS, "steps", "source", "location", "cross_check")
+_KEYS = (*_STEP_KEYS, *_SETTING_KEYS, "steps", "source", "location", "cross_check", "proof")
+_HINT_KEYS = ("invariants", "potential", "lemmas")
 _ALGORITHMS = (*LIBRARY, *LOWER_BOUNDS, EVERY)
 # A user's own learner borrows its parameters' ranges from one of these.
 _LENDERS = [LIBRARY[name] for name in PROVED_RULES]
@@ -77,12 +92,12 @@ def entry(
     claim, declared = _claim(fields, rule), fields.variables()
     checked = tuple(_step(step, number, claim, declared) for number, step in enumerate(steps, 1))
     # The assumptions may speak of a step's own variables.
-    own = _symbols(step.claim.statement for step in checked) - _known(claim)
+    own = _symbols(step.claim.goal for step in checked) - _known(claim)
     own |= _symbols(each for each in claim.given if each.symbols() & own)
     _check_symbols(claim, declared, own - claim.goal.symbols() - _MEANT.keys())
     return Entry(
         fields.text("name") or name,
-        claim,
+        _hinted(claim, fields.data["proof"]) if "proof" in fields.data else claim,
         fields.choice("expect", get_args(Verdict)),
         fields.text("note"),
         fields.text("source"),
@@ -133,10 +148,11 @@ class _Fields:
             raise _unknown(key, self.text(key), choices)
         return value or None
 
-    def statement(self) -> Comparison:
+    def statement(self, plain: bool = False) -> Comparison:
+        """A `plain` one is in single numbers."""
         if not self.text("claim"):
             raise InputError('the key claim is missing; add a line such as claim = "regret <= sqrt(T)"')
-        return parse_comparison(self.text("claim"))
+        return (parse_comparison if plain else read_comparison)(self.text("claim"))
 
     def variables(self) -> set[str]:
         names = [name for text in self.texts("variables") for name in text.split(",") if name.strip()]
@@ -145,8 +161,9 @@ class _Fields:
                 raise InputError(f"{name.strip()!r} is a constant or a formula, and cannot name a variable")
         return {str(parse(name)) for name in names}
 
-    def given(self) -> tuple[Comparison, ...]:
-        return tuple(each for text in self.texts("given") for each in parse_conditions(text))
+    def conditions(self, key: str = "given", plain: bool = False) -> tuple[Comparison, ...]:
+        read = parse_conditions if plain else read_conditions
+        return tuple(each for text in self.texts(key) for each in read(text))
 
 
 def _unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
@@ -157,7 +174,7 @@ def _unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
 def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str]:
     """An algorithm with just the parameters that the learner is to be given, to lend them its ranges."""
     game = fields.text("game") or learner.game
-    spoken = _symbols([fields.statement(), *fields.given()])
+    spoken = _symbols([fields.statement(), *fields.conditions()])
     names = spoken & learner.takes & _PARAMETERS
     if named := fields.choice("algorithm", _ALGORITHMS):
         algorithm = LIBRARY.get(named)
@@ -209,6 +226,11 @@ def _parameters(table: object, rule: Rule | None) -> dict[str, Term]:
     return formulas
 
 
+def _without_sums(comparison: Comparison) -> Term:
+    """Inside a sum over the rounds, a parameter's name can stand for its schedule."""
+    return rewritten(comparison.as_term(), lambda x: ZERO if x.function == "sum_t" else x)
+
+
 def _defaults_kept(rule: Rule, spoken: set[str]) -> dict[str, Term]:
     """No one number can stand for a schedule or a vector, so these hold unless the claim names them."""
     defaults = {name: each.default for name, each in rule.parameters.items() if each.default is not None}
@@ -220,24 +242,36 @@ def _defaults_kept(rule: Rule, spoken: set[str]) -> dict[str, Term]:
     }
 
 
+def _plain_claim(fields: _Fields) -> Claim:
+    try:
+        return Claim(fields.statement(plain=True), fields.conditions(plain=True))
+    except InputError as error:
+        if re.search(r"\b(sum_[it]|regret|E|P)\(", fields.text("claim")):
+            raise InputError(
+                'a claim about a game needs an algorithm, such as algorithm = "hedge"'
+            ) from error
+        raise
+
+
 def _claim(fields: _Fields, rule: Rule | None) -> Claim:
     algorithm = fields.choice("algorithm", _ALGORITHMS) if rule is None else rule.name
     if algorithm is None:
         if setting := [key for key in _SETTING_KEYS[:-1] if fields.data.get(key)]:
             raise InputError(f'{setting[0]} needs an algorithm; add a line such as algorithm = "hedge"')
-        return Claim(fields.statement(), fields.given())
+        return _plain_claim(fields)
     rule = rule or LIBRARY.get(algorithm)
     names = () if rule is None else tuple(rule.parameters)
     parameters = _parameters(fields.data.get("parameters", {}), rule)
     given = []
-    for each in fields.given():
+    for each in fields.conditions():
         match each:  # "eta == ..." is a formula for eta, which no rational value of a free eta could meet
             case Comparison(Symbol(name), "==", value) if name in names and name not in parameters:
                 parameters[name] = value
             case _:
                 given.append(each)
     if rule is not None:
-        parameters = _defaults_kept(rule, _symbols([fields.statement(), *given])) | parameters
+        spoken = _symbols(map(_without_sums, [fields.statement(), *given]))
+        parameters = _defaults_kept(rule, spoken) | parameters
     return Claim(
         fields.statement(),
         tuple(given),
@@ -250,11 +284,32 @@ def _claim(fields: _Fields, rule: Rule | None) -> Claim:
     )
 
 
+def _hinted(claim: Claim, table: object) -> Claim:
+    if not isinstance(table, Mapping) or claim.algorithm is None:
+        raise InputError("proof must be a table of hints, [proof], in a claim that has an algorithm")
+    if strays := table.keys() & set(_KEYS):
+        raise InputError(f"{min(strays)} stands below [proof], so TOML takes it for a hint; move it above")
+    try:
+        fields = _Fields(table, _HINT_KEYS)
+        potential = read_term(fields.text("potential")) if fields.text("potential") else None
+        stated = (each if isinstance(each, dict) else {"claim": each} for each in fields.items("lemmas"))
+        lemmas = [
+            Lemma(statement, lemma.conditions())
+            for lemma in (_Fields(each, ("claim", "given")) for each in stated)
+            for statement in lemma.conditions("claim")
+        ]
+        return claim.with_hints(fields.conditions("invariants"), potential, lemmas)
+    except InputError as error:
+        raise InputError(f"[proof]: {error}") from None
+
+
 def _step(data: Mapping[str, Any], number: int, parent: Claim, declared: set[str]) -> Entry:
     """A step is a claim under its parent's assumptions. Symbols of its own are real variables."""
     try:
-        fields = _Fields(data, _STEP_KEYS)
-        claim = replace(parent, statement=fields.statement(), given=parent.given + fields.given())
+        fields, plain = _Fields(data, _STEP_KEYS), parent.algorithm is None
+        claim = replace(
+            parent, statement=fields.statement(plain), given=parent.given + fields.conditions(plain=plain)
+        )
         own = frozenset() if claim.quantities(claim.statement) else claim.variables
         _check_symbols(claim, declared, _symbols(claim.given) | (own - _MEANT.keys()))
         expect = fields.choice("expect", get_args(Verdict))
@@ -263,12 +318,12 @@ def _step(data: Mapping[str, Any], number: int, parent: Claim, declared: set[str
         raise InputError(f"step {number}: {error}") from None
 
 
-def _symbols(formulas: Iterable[Comparison]) -> set[str]:
+def _symbols(formulas: Iterable[Comparison | Term]) -> set[str]:
     return {symbol for formula in formulas for symbol in formula.symbols()}
 
 
 def _known(claim: Claim) -> set[str]:
-    return {*SIZES, *QUANTITIES, *claim.parameters, *claim.free_parameters}
+    return {*SIZES, *QUANTITIES, *claim.quantities(), *claim.parameters, *claim.free_parameters}
 
 
 def _check_symbols(claim: Claim, declared: set[str], implied: set[str]) -> None:
@@ -277,10 +332,13 @@ def _check_symbols(claim: Claim, declared: set[str], implied: set[str]) -> None:
         _check_plain(claim, declared)
         return
     formulas: list[Comparison | Term] = [claim.statement, *claim.given, *claim.parameters.values()]
+    # What stands inside a quantity, and has its range given, is plainly meant as a variable.
+    ranged = claim.variables_in_quantities & _symbols(claim.conditions)
     for formula in formulas:
-        indices = {"t", "i"} if isinstance(formula, Term) else {"t"}
-        if unknown := formula.symbols() - _known(claim) - declared - implied - indices:
+        if unknown := (formula.symbols() & claim.own_variables) - declared - implied - ranged:
             raise _unknown_symbol(min(unknown), formula, claim)
+    if taken := (declared - claim.variables) & claim.quantities() - QUANTITIES.keys():
+        raise InputError(f"{min(taken)} has a meaning in this claim already; give your variable another name")
     if claim.quantities(claim.statement) and (strays := claim.untied & _PARAMETERS):
         raise InputError(
             f"nothing ties {min(strays)} to the learner, which is given no parameter of that name; "
@@ -301,6 +359,13 @@ def _check_plain(claim: Claim, declared: set[str]) -> None:
 
 
 def _unknown_symbol(symbol: str, formula: Comparison | Term, claim: Claim) -> InputError:
+    names = {name_of(x): x for x in claim.meanings().of_a_round}
+    if symbol in names and symbol not in _MEANT:
+        own = names[symbol]
+        advice = (
+            f"write {own}" if is_vector(own) else "it belongs to one round, so it needs sum_t(...) around it"
+        )
+        return InputError(f"{symbol} has no value in {formula}; {advice}")
     close = get_close_matches(symbol.lower(), _known(claim), n=1, cutoff=0.8)  # Delta is no slip for eta
     meant = [_MEANT[symbol]] if symbol in _MEANT else close
     # Declaring any other symbol would make it a number with no bearing on the game: another claim.
@@ -308,6 +373,7 @@ def _unknown_symbol(symbol: str, formula: Comparison | Term, claim: Claim) -> In
         advice = f'for a real variable of your own, add variables = ["{symbol}"]'
     else:
         advice = f"nothing ties {symbol} to the game, whose quantities are {', '.join(QUANTITIES)}"
+        advice += ", mean(i), gap(i) and least_gap" * (claim.adversary == "iid")
     return InputError(
         f"unknown symbol {symbol!r} in {formula}.{''.join(f' Did you mean {m}?' for m in meant)} "
         f"K is the number of arms, T the horizon and best the best arm's total; {advice}"

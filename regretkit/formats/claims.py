@@ -7,7 +7,7 @@ import msgspec
 from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import Game, fields_of, read_rule
 from regretkit_reference.algorithms.reading import read_formula
-from regretkit_reference.claim import Claim, CostRange
+from regretkit_reference.claim import Claim, CostRange, read_comparison
 from regretkit_reference.formula import parse_comparison
 
 
@@ -38,10 +38,11 @@ class ClaimData(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
         )
 
     def claim(self) -> Claim:
-        given = tuple(map(parse_comparison, self.given))
+        read = parse_comparison if self.algorithm is None else read_comparison
+        given = tuple(map(read, self.given))
         parameters = {name: read_formula(formula) for name, formula in self.parameters.items()}
         rule = None if self.rule is None else read_rule(self.rule, str(self.algorithm))
-        statement = parse_comparison(self.statement)
+        statement = read(self.statement)
         return Claim(
             statement, given, self.algorithm, self.game, self.adversary, parameters, self.costs, rule
         )

@@ -62,7 +62,9 @@ _COSTS = {
     "real": {},
     "nonnegative": {"no cost is negative": "c(t, i) >= 0"},
     "unit": {"no cost is negative": "c(t, i) >= 0", "no cost exceeds 1": "c(t, i) <= 1"},
+    "signed": {"no cost is below -1": "c(t, i) >= -1", "no cost exceeds 1": "c(t, i) <= 1"},
 }
+_COSTS["binary"] = _COSTS["unit"] | {"c is a bit": "c(t, i)**2 == c(t, i)"}
 # Of a named algorithm these must be proved, from its rule.
 _DISTRIBUTION = {"p is not negative": "p(t, i) >= 0", "p sums to 1": "sum_i(p(t, i)) == 1"}
 _FULL = {"second_moment": "second_moment == E(sum_t(T, sum_i(p(t, i)*c(t, i)**2)))"}
@@ -97,6 +99,8 @@ class Setting:
 
 
 def setting_of(claim: Claim, adversary: Mapping[str, Term]) -> Setting:
+    require(claim.is_classic, "the kernel knows only the named quantities")
+    require(claim.costs != "binary" or claim.algorithm not in LOWER_BOUNDS, "its costs may not be binary")
     sides = [side for each in (claim.statement, *claim.given) for side in (each.left, each.right)]
     for x in (*sides, *claim.parameters.values()):
         reserved = "i" in x.symbols() or any(map(is_atom, x.parts()))

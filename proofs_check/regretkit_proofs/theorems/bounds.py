@@ -68,16 +68,18 @@ class Result:
                 yield Claim(bound.statement, bound.conditions, algorithm, game, self.adversary, rates, costs)
 
     def serves(self, claim: Claim) -> bool:
-        if claim.known_as not in self.algorithms or claim.game not in self.games:
+        if claim.known_as not in self.algorithms or claim.game not in self.games or not claim.is_classic:
             return False
         if not all(map(is_plain, claim.parameters.values())):
             return False
         own, claimed = map(ADVERSARY_CLASSES.index, (self.adversary, claim.adversary))
         if self.strategy:
             return own <= claimed
-        ranges = ("unit", "nonnegative", "real")
+        ranges = ("binary", "unit", "nonnegative", "signed", "real")
         in_range = ranges.index(claim.costs) <= ranges.index(self.costs)
-        if claim.costs != "unit" and claim.known_as in _WEIGHTS:  # a weight could turn negative
+        if (
+            claim.costs not in ("unit", "binary") and claim.known_as in _WEIGHTS
+        ):  # a weight could turn negative
             return False
         return own >= claimed and in_range and self._suits_the_rates(claim)
 

@@ -1,5 +1,6 @@
 from .data import Observed as Observed
 from .data import Refutation as Refutation
+from .data import Resampled as Resampled
 from .data import Rival as Rival
 from .data import Sampled as Sampled
 from .data import Witness as Witness

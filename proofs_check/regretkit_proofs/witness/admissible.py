@@ -7,13 +7,15 @@ from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.kernel.language import require
 from regretkit_proofs.kernel.real import holds_at
 from regretkit_reference.adversary import ADVERSARY_CLASSES, Adversary
-from regretkit_reference.claim import Claim
+from regretkit_reference.claim import COST_RANGES, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise, Undefined
 from regretkit_reference.formula import Comparison, holds
 from regretkit_reference.formula.evaluation import Values
 from regretkit_reference.instance import Block, Independent, Mixture, Table
 from regretkit_reference.numbers import Real
+from regretkit_reference.strategies.coin_flips import CoinFlips
+from regretkit_reference.strategies.coins import Coins
 
 
 def check_values(claim: Claim, values: Mapping[str, Fraction]) -> None:
@@ -49,11 +51,18 @@ def check_instance(claim: Claim, values: Mapping[str, Fraction], instance: Adver
     require(instance.advice == (claim.game == "advice"), f"the instance is not one of the {claim.game} game")
     allowed = ADVERSARY_CLASSES[: ADVERSARY_CLASSES.index(claim.adversary) + 1]
     require(instance.kind in allowed, f"the adversary is {instance.kind}, and not {claim.adversary}")
+    if claim.form.every_table:
+        require(isinstance(instance, Table), "the claim is about every table, so its witness must be one")
+    if claim.costs == "binary" and not instance.advice:
+        listed = isinstance(instance, Table | Mixture | Independent | Coins | CoinFlips)
+        require(listed, "this adversary's costs are not known to be 0 or 1")
+    low, high = COST_RANGES[claim.costs]
     for block in _blocks(instance):
         cells, one = block.cells, block.denominator
         require(not instance.advice or ((cells == 0) | (cells == one)).all(), "advice must be 0 or 1")
-        require(claim.costs == "real" or (cells >= 0).all(), "a cost is negative")
-        require(claim.costs != "unit" or (cells <= one).all(), "a cost is above 1")
+        require(low is None or (cells >= low * one).all(), f"a cost is {'below -1' if low else 'negative'}")
+        require(high is None or (cells <= high * one).all(), "a cost is above 1")
+        require(claim.costs != "binary" or ((cells == 0) | (cells == one)).all(), "a cost is not 0 or 1")
 
 
 def _blocks(instance: Adversary) -> list[Block]:

@@ -24,6 +24,15 @@ class Sampled:
 
 
 @dataclass(frozen=True)
+class Resampled:
+    """How to sample every E and P of a claim afresh, until the claim is false wherever they may lie."""
+
+    seed: int
+    runs: int  # about as many as that takes
+    error_probability: float
+
+
+@dataclass(frozen=True)
 class Observed:
     """How to repeat the test on someone's own code. What it once paid is no evidence, and is not kept."""
 
@@ -45,8 +54,10 @@ class Witness:
     claim: Claim
     values: Mapping[str, Fraction]
     instance: Adversary | None = None
-    support: Sampled | Observed | Rival | None = None
+    support: Sampled | Resampled | Observed | Rival | None = None
     learner: Rule | None = None  # for a claim about every learner: an algorithm, at its default tuning
+    arm: int | None = None  # i, for a claim about every arm
+    comparator: tuple[Fraction, ...] | None = None  # u, for a claim about every distribution
 
 
 @dataclass(frozen=True)

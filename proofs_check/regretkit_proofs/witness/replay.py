@@ -55,7 +55,7 @@ def confirm(
     check_instance(claim, witness.values, witness.instance)
     if not isinstance(support, Sampled | Observed):
         return _broken(witness, claim.premises, lambda: measured(witness, budget), budget)
-    require(claim.costs == "unit", "sampled costs must lie in [0, 1]")
+    require(claim.costs in ("unit", "binary"), "sampled costs must lie in [0, 1]")
     require(0 < support.error_probability <= ERROR, f"the error probability must be at most {ERROR}")
     require(support.seed >= 0, "the seed is negative")
     if isinstance(support, Sampled):
@@ -82,6 +82,8 @@ def measured(witness: Witness, budget: Budget = UNLIMITED) -> Quantities:
     """The claim's quantities on the witness's instance, at the working precision."""
     assert witness.instance is not None
     claim = witness.claim
+    if not claim.is_classic or (claim.game == "bandit" and claim.costs not in ("unit", "binary")):
+        raise Undecided("these terms cannot be evaluated")
     try:
         return quantities(_learner(witness), witness.instance, claim.quantities(), claim.costs, budget)
     except Undefined as error:
@@ -218,7 +220,8 @@ def _beaten(witness: Witness, budget: Budget) -> Refutation:
 def _beaten_by_minimax(witness: Witness, budget: Budget) -> Refutation:
     claim, goal = witness.claim, witness.claim.goal.ascending()
     require(
-        (claim.algorithm, claim.game, claim.costs) == ("any", "full", "unit"), "minimax is of another game"
+        (claim.algorithm, claim.game) == ("any", "full") and claim.costs in ("unit", "binary"),
+        "minimax is of another game",
     )
     bounds_regret = goal.right in (Symbol("regret"), Symbol("pseudo_regret")) and goal.relation in ("<", "<=")
     require(bounds_regret and not claim.quantities(goal.left), "minimax bounds regret alone")

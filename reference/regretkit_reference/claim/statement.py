@@ -1,7 +1,7 @@
 """A statement about an algorithm, about all algorithms, or about real numbers."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -11,30 +11,21 @@ from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import LIBRARY, Game, Rule, Tuned, library_name
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.algorithms.tuning import parameter_formula, resolved
+from regretkit_reference.claim.form import Form, Hints, Lemma
+from regretkit_reference.claim.language import AVERAGES, LEAST_GAP, QUANTITIES, SUM, CostRange
+from regretkit_reference.claim.meaning import Meanings, Place
+from regretkit_reference.claim.watching import Watched, watched
 from regretkit_reference.errors import InputError
-from regretkit_reference.formula import Call, Comparison, Symbol, Term, parse_conditions
-from regretkit_reference.formula.evaluation import is_plain
+from regretkit_reference.formula import Call, Comparison, Symbol, Term, call, parse_conditions
+from regretkit_reference.formula.algebra import ZERO, distinct_parts
+from regretkit_reference.formula.evaluation import FUNCTIONS, is_plain
+from regretkit_reference.formula.terms import ATOM, text
+from regretkit_reference.formula.vocabulary import DRAWN, SEEN, i, is_timed, is_vector
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Basis = Literal["certified", "statistical"]
-CostRange = Literal["unit", "nonnegative", "real"]
 
 SIZES = ("K", "T")
-
-# Every quantity is a number fixed by the learner and the adversary: coins are averaged out.
-QUANTITIES = {
-    "cost": "the learner's expected total cost",
-    "mistakes": "the same, in the advice game",
-    "best": "the expectation of the least total of an arm",
-    "best_in_foresight": "the least expected total of an arm",
-    "regret": "cost - best",
-    "pseudo_regret": "cost - best_in_foresight",
-    "highest_best": "the largest value that the least total takes in any run",
-    "best_before_last": "the expectation of the least total of an arm, leaving out round T",
-    "second_moment": "the expected sum over rounds and arms of p * x**2, for x the costs or their estimates",
-    "bias": "the largest distance between an arm's expected total and that of its estimates",
-    "final_weight": "Hedge's expected total weight after round T: the sum of exp(-eta * total)",
-}
 
 # Values of `Claim.algorithm` that name no one algorithm.
 LOWER_BOUNDS = ("any", "any-deterministic")
@@ -57,6 +48,43 @@ def _short(formula: Term) -> bool:
     return next(islice(formula.parts(), MAX_DEFINITION_PARTS, None), None) is None
 
 
+def _outermost(x: Term) -> Iterator[Term]:
+    """The parts that the arithmetic of single numbers does not look into."""
+    if isinstance(x, Call) and x.function in FUNCTIONS:
+        yield from (part for argument in x.arguments for part in _outermost(argument))
+    else:
+        yield x
+
+
+def _plain(x: Term) -> Term:
+    """With a symbol, named by its text, for each part that is not in the arithmetic of single numbers."""
+    if not isinstance(x, Call):
+        return x
+    if x.function in FUNCTIONS:
+        return Call(x.function, tuple(map(_plain, x.arguments)))
+    return Symbol(text(x, ATOM))
+
+
+def _plainly(comparison: Comparison) -> Comparison:
+    return Comparison(_plain(comparison.left), comparison.relation, _plain(comparison.right))
+
+
+def _unaveraged_sums(x: Term) -> Iterator[Term]:
+    if isinstance(x, Call) and x.function == SUM:
+        yield x
+    elif isinstance(x, Call) and x.function not in AVERAGES:
+        yield from (part for argument in x.arguments for part in _unaveraged_sums(argument))
+
+
+def _at_every_arm(condition: Comparison) -> Comparison:
+    left, right = condition.left, condition.right
+    excess = left if right == ZERO else left - right
+    if condition.relation in ("==", "!="):
+        excess = call("abs", excess)
+    worst = "max_i" if condition.relation in ("<", "<=", "==") else "min_i"
+    return Comparison(call(worst, excess), condition.relation, ZERO)
+
+
 @dataclass(frozen=True)
 class Claim:
     """What is asserted. Every symbol but the quantities ranges over all the values that `assumptions` allow.
@@ -66,6 +94,9 @@ class Claim:
       which the assumptions hold;
     - for "any" or "any-deterministic" learner, some adversary of the class makes `statement` true, along
       with the assumptions that mention quantities.
+
+    A quantity is any part of it that is not a plain formula in the variables. `goal` and `premises` have a
+    symbol for each, `measures` says what those are, and `form` has them written out in place.
     """
 
     statement: Comparison
@@ -76,6 +107,7 @@ class Claim:
     parameters: Mapping[str, Term] = field(default_factory=dict)
     costs: CostRange = "unit"
     rule: Rule | None = None  # of the algorithm; by default, the library's of that name
+    hints: Hints = field(default=Hints(), compare=False)
 
     def __post_init__(self) -> None:
         if self.rule is None and self.algorithm is not None and self.algorithm in LIBRARY:
@@ -86,19 +118,44 @@ class Claim:
             raise InputError(f"unknown algorithm {self.algorithm!r}")
         elif self.algorithm is not None and self.game is None:
             raise InputError(f'algorithm = "{self.algorithm}" needs a game: "full", "bandit" or "advice"')
-        if self.costs != "unit" and self.game != "full":
-            raise InputError(
-                f'{self.algorithm} is defined for costs in [0, 1] here; remove costs = "{self.costs}"'
-            )
+        if self.costs not in ("unit", "binary") and self.game not in ("full", "bandit"):
+            raise InputError(f'an error in the advice game costs 1; remove costs = "{self.costs}"')
         for name, formula in self.parameters.items():
             self._check_parameter(name, formula)
         if self.algorithm is not None:
-            for comparison in (self.statement, *self.given):
-                written = comparison.substitute(self.parameters)
-                if "t" in written.symbols():
-                    raise InputError(f"{comparison} depends on the round t; the horizon is T")
-                if self.parameters and not (is_plain(written.left) and is_plain(written.right)):
-                    raise InputError(f"{comparison} names a parameter that has a condition, a list or a sum")
+            self._check_terms()
+        elif not all(is_plain(side) for side in self._sides):
+            raise InputError('sums and conditions need an algorithm; add a line such as algorithm = "hedge"')
+
+    def _check_terms(self) -> None:
+        meanings = self.meanings()
+        for comparison in (self.statement, *self.given):
+            try:
+                meanings.comparison(comparison)
+            except InputError as error:
+                raise InputError(f"{comparison!s:.200}: {error}") from None
+            written = _plainly(comparison).substitute(self.parameters)
+            if not (is_plain(written.left) and is_plain(written.right)):
+                raise InputError(f"{comparison} names a parameter that has a condition, a list or a sum")
+        for name, x in self._quantities.items():
+            if meanings.needs_a_run(meaning := meanings.of(x)) and (reason := self._why_averaged(meaning)):
+                raise InputError(
+                    f"{name:.200} is a term of one run, and needs E(...) or P(...) around it {reason}"
+                )
+        if self.algorithm in LOWER_BOUNDS and (self.form.each_arm or self.form.each_distribution):
+            raise InputError("a lower bound cannot be for every arm i or distribution u; use min_i or max_i")
+
+    def _why_averaged(self, x: Term) -> str | None:
+        """Why this term of one run cannot be a number that each table fixes."""
+        if self.game == "bandit":
+            return "in the bandit game, where the learner draws its arms"
+        if self.algorithm in LOWER_BOUNDS:
+            return "in a lower bound"
+        if self.adversary == "iid":
+            return "when the costs are i.i.d."
+        if not {DRAWN, SEEN}.isdisjoint(part for y in _unaveraged_sums(x) for part in distinct_parts(y)):
+            return "since it depends on the learner's draws"
+        return None
 
     def _adopt(self, rule: Rule) -> None:
         if rule.name in (EVERY, *LOWER_BOUNDS) or self.algorithm not in (None, rule.name):
@@ -107,16 +164,16 @@ class Claim:
             raise InputError(f"{rule} plays the {rule.game} game, not the {self.game} game")
         object.__setattr__(self, "algorithm", rule.name)
         object.__setattr__(self, "game", rule.game)
-        if clash := rule.parameters.keys() & QUANTITIES:
+        if clash := rule.parameters.keys() & {*QUANTITIES, str(LEAST_GAP)}:
             raise InputError(
                 f"in a claim {min(clash)} is a quantity, so the rule's parameter needs another name"
             )
-        if library_name(rule) == "exp3-auer" and "bias" in self.quantities():
+        if library_name(rule) == "exp3-auer" and any("bias" in side.symbols() for side in self._sides):
             raise InputError(f"bias is of estimates of costs, and {rule} estimates gains")
         for name, parameter in rule.parameters.items():
             if parameter.is_vector and name not in self.parameters:
                 raise InputError(f"{parameter.symbol} is a vector, so the claim must give it a formula")
-            if parameter.is_vector and any(name in each.symbols() for each in (self.statement, *self.given)):
+            if parameter.is_vector and any(name in side.symbols() for side in self._sides):
                 raise InputError(f"{parameter.symbol} is a vector, so a claim cannot use {name} as a number")
 
     def _check_parameter(self, name: str, formula: Term) -> None:
@@ -125,7 +182,8 @@ class Claim:
             raise InputError(
                 f"{self.algorithm or 'an inequality'} has no parameter {name!r}; it takes {takes}"
             )
-        barred = {*QUANTITIES, *self.parameters} | ({"t"} if self._parameters[name].constant else set())
+        barred = {*QUANTITIES, str(LEAST_GAP), *self.parameters}
+        barred |= {"t"} if self._parameters[name].constant else set()
         if used := formula.symbols() & barred:
             raise InputError(f"the parameter {name} cannot depend on {min(used)}")
         if self.rule is not None:
@@ -161,12 +219,91 @@ class Claim:
     def integers(self) -> frozenset[str]:
         return frozenset(() if self.algorithm is None else SIZES)
 
+    @property
+    def _sides(self) -> list[Term]:
+        return [side for each in (self.statement, *self.given) for side in (each.left, each.right)]
+
+    def meanings(self, averaged: bool = True, timed: bool = False) -> Meanings:
+        assert self.game is not None
+        schedules = [name for name, formula in self.parameters.items() if is_timed(formula)]
+        return Meanings(self.rule, self.game, self.adversary == "iid", schedules, averaged, timed)
+
+    @cached_property
+    def _given(self) -> tuple[Comparison, ...]:
+        """With what it implies. Unless the claim is for every arm, an assumption on i is on all the arms."""
+        if self.algorithm is None:
+            return self.given
+        same_arm = is_vector(self.statement.as_term())
+        given = [
+            each if same_arm or not is_vector(each.as_term()) else _at_every_arm(each) for each in self.given
+        ]
+        gapped = any(str(LEAST_GAP) in side.symbols() for side in self._sides)
+        return (*given, *[Comparison(LEAST_GAP, ">", ZERO)] * gapped)
+
+    @cached_property
+    def _quantities(self) -> Mapping[str, Term]:
+        """As they are written, by the names of their symbols."""
+        if self.algorithm is None:
+            return {}
+        named = {i, LEAST_GAP, *map(Symbol, QUANTITIES), *self.meanings().state}
+        sides = (side for each in (self.statement, *self._given) for side in (each.left, each.right))
+        parts = (x for side in sides for x in _outermost(side))
+        return {text(x, ATOM): x for x in parts if isinstance(x, Call) or x in named}
+
     def quantities(self, *formulas: Comparison | Term) -> frozenset[str]:
         """Those in `formulas`, or else anywhere in the claim. In a plain inequality no name is special."""
-        symbols = frozenset[str]().union(
-            *(part.symbols() for part in formulas or (self.statement, *self.given))
+        if self.algorithm is None or not formulas:
+            return frozenset(self._quantities)
+        plain = (_plainly(each) if isinstance(each, Comparison) else _plain(each) for each in formulas)
+        symbols = frozenset[str]().union(*(each.symbols() for each in plain))
+        return symbols & {*QUANTITIES, *self._quantities}
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether its only quantities are the named ones, which are all averages."""
+        return self._quantities.keys() <= QUANTITIES.keys()
+
+    @cached_property
+    def _every_table(self) -> bool:
+        meanings = self.meanings()
+        return any(meanings.needs_a_run(meanings.of(x)) for x in self._quantities.values())
+
+    @cached_property
+    def measures(self) -> Mapping[str, Term]:
+        """Each quantity, written out."""
+        return {name: self.meanings(not self._every_table).of(x) for name, x in self._quantities.items()}
+
+    @cached_property
+    def form(self) -> Form:
+        meanings = self.meanings(not self._every_table)
+        premises = tuple(meanings.comparison(each) for each in self._given if self.quantities(each))
+        return Form(meanings.comparison(self.statement), premises, self._every_table)
+
+    @cached_property
+    def watched(self) -> Watched:
+        assert self.rule is not None
+        return watched(self.rule, self.form.terms)
+
+    def with_hints(
+        self,
+        invariants: Iterable[Comparison] = (),
+        potential: Term | None = None,
+        lemmas: Iterable[Lemma] = (),
+    ) -> "Claim":
+        """From hints as they are written. Only a lemma may have variables that the claim lacks."""
+        after, within = self.meanings(averaged=False, timed=True), self.meanings(averaged=False)
+
+        def in_round(comparison: Comparison) -> Comparison:
+            return within.comparison(comparison, Place.LEMMA)
+
+        hints = Hints(
+            tuple(map(after.comparison, invariants)),
+            None if potential is None else after.of(potential),
+            tuple(Lemma(in_round(each.statement), tuple(map(in_round, each.given))) for each in lemmas),
         )
-        return symbols.intersection(() if self.algorithm is None else QUANTITIES)
+        if unknown := after.variables - self.variables:
+            raise InputError(f"{min(unknown)} is not a name of the rule's state, nor a variable of the claim")
+        return replace(self, hints=hints)
 
     @cached_property
     def definitions(self) -> Mapping[str, Term]:
@@ -193,12 +330,14 @@ class Claim:
     @property
     def premises(self) -> tuple[Comparison, ...]:
         """The other assumptions, which restrict the adversary."""
-        return tuple(each.substitute(self.parameters) for each in self.given if self.quantities(each))
+        return tuple(
+            _plainly(each).substitute(self.parameters) for each in self._given if self.quantities(each)
+        )
 
     @property
     def goal(self) -> Comparison:
         """The statement, with the definitions written out."""
-        return self.statement.substitute(self.definitions)
+        return _plainly(self.statement).substitute(self.definitions)
 
     def formulas(self, values: Mapping[str, Fraction]) -> dict[str, Term]:
         """Of every parameter, at these values of the variables. A free one with none stands for itself."""
@@ -217,7 +356,7 @@ class Claim:
         if self.algorithm is None:
             return self.given
         ranges = (each for name in self.free_parameters for each in self._range(self._parameters[name]))
-        return (*parse_conditions("K >= 1 and T >= 1"), *ranges, *self.given)
+        return (*parse_conditions("K >= 1 and T >= 1"), *ranges, *self._given)
 
     def _range(self, parameter: Parameter) -> Iterator[Comparison]:
         """It leaves out a degenerate end, unless `given` names that end, as `eta >= 0` does."""
@@ -229,11 +368,22 @@ class Claim:
     @property
     def variables(self) -> frozenset[str]:
         """The symbols that a counterexample must give values to."""
-        formulas: list[Comparison | Term] = [self.statement, *self.assumptions, *self.parameters.values()]
-        symbols = frozenset(self.free_parameters).union(*(formula.symbols() for formula in formulas))
-        if any("i" in formula.symbols() for formula in self.parameters.values()):
-            symbols -= {"i"}
-        return symbols.difference(self.definitions, () if self.algorithm is None else ("t", *QUANTITIES))
+        formulas: list[Comparison | Term] = [*map(_plainly, (self.statement, *self.assumptions))]
+        symbols = self.variables_in_quantities.union(
+            self.free_parameters, *(formula.symbols() for formula in (*formulas, *self.parameters.values()))
+        )
+        reserved = () if self.algorithm is None else ("t", "i", *QUANTITIES, *self._quantities)
+        return symbols.difference(self.definitions, reserved)
+
+    @cached_property
+    def variables_in_quantities(self) -> frozenset[str]:
+        """Such as m in tracking_regret(m)."""
+        if self.is_classic:
+            return frozenset()
+        meanings = self.meanings()
+        for x in self._quantities.values():
+            meanings.of(x)
+        return frozenset(meanings.variables)
 
     @property
     def own_variables(self) -> frozenset[str]:
@@ -243,7 +393,7 @@ class Claim:
     @property
     def tied_to_costs(self) -> frozenset[str]:
         """The author's variables that a chain of assumptions joins to a quantity, as `best <= L` does L."""
-        return self._joined(self.quantities())
+        return self._joined(self.quantities() | self.variables_in_quantities)
 
     @property
     def tied_to_learner(self) -> frozenset[str]:
@@ -258,5 +408,6 @@ class Claim:
 
     def _joined(self, symbols: frozenset[str]) -> frozenset[str]:
         own = self.own_variables
-        more = symbols.union(*(each.symbols() & own for each in self.given if each.symbols() & symbols))
+        linked = (_plainly(each).symbols() for each in self._given)
+        more = symbols.union(*(names & own for names in linked if names & symbols))
         return symbols & own if more == symbols else self._joined(more)
