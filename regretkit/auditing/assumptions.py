@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import islice
 
 from regretkit.auditing import small_games
-from regretkit.auditing.points import COARSE, FINE, TINY, Point, Points, described, size
 from regretkit.auditing.search_record import SearchRecord
 from regretkit_proofs.kernel import Rejected, real
 from regretkit_proofs.prover import derive, example
@@ -14,6 +13,7 @@ from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, Misplay, Undecided, Undefined
 from regretkit_reference.formula import Call, Comparison, Term, evaluate, parse_comparison, parse_conditions
+from regretkit_search.points import COARSE, FINE, TINY, Point, Points, described, size
 
 PLAY_SECONDS, PLAYED_CELLS = 1, 18  # for trying a rule before its claim is examined
 

@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from regretkit.auditing.points import Ladder, Point, described
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tables import TableSearch
 from regretkit.auditing.tightness import NOISE
 from regretkit_proofs.witness import Witness
 from regretkit_reference.effort import Budget
 from regretkit_reference.instance import Block, Table
+from regretkit_search.points import Ladder, Point, described
 from regretkit_search.property import PropertySearch
-from regretkit_search.symbolic import Exploration, estimator_step, halving_step, whole_runs
+from regretkit_search.symbolic import Exploration, single_steps, whole_runs
 
 # (K, T) that each engine finishes in a second or two.
 HYPOTHESIS_SIZES = {"full": (3, 12), "advice": (8, 6), "bandit": (2, 6)}
@@ -47,10 +47,9 @@ def _note(record: SearchRecord, exploration: Exploration) -> None:
 
 def _crosshair(record: SearchRecord, budget: Budget) -> Counterexample | None:
     claim = record.claim
-    if claim.known_as == "halving":
-        _note(record, halving_step(claim.tuned({}), budget.share(1 / 2)))
-    if claim.known_as == "exp3" and (point := _point(record, 3, 1)):
-        _note(record, estimator_step(claim.tuned(point), int(point["K"]), budget.share(1 / 2)))
+    if point := _point(record, 3, 1):
+        for exploration in single_steps(claim.tuned(point), int(point["K"]), budget.share(1 / 2)):
+            _note(record, exploration)
     if claim.game not in CROSSHAIR_SIZES or (point := _point(record, *CROSSHAIR_SIZES[claim.game])) is None:
         return None
     arms, horizon, advice = int(point["K"]), int(point["T"]), claim.game == "advice"

@@ -11,7 +11,6 @@ from regretkit.auditing.assumptions import satisfiable
 from regretkit.auditing.factors import Factors
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.inequalities import GRACE, decided
-from regretkit.auditing.points import COARSE, TINY, VAST
 from regretkit.auditing.result import Finding
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tables import TableSearch
@@ -23,6 +22,7 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.claim import LOWER_BOUNDS
 from regretkit_reference.effort import INLINE, Budget
 from regretkit_reference.errors import Undecided
+from regretkit_search.points import COARSE, TINY, VAST
 from regretkit_validation.foreign import Target
 
 FACTOR_SECONDS = 5  # for each of the two factors, which only add to a verdict

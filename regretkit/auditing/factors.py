@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from regretkit.auditing.points import FINE, VAST, Point, described
 from regretkit.auditing.search_record import SearchRecord
 from regretkit.auditing.small_games import values_at
 from regretkit.auditing.tightness import bounding
@@ -17,6 +16,7 @@ from regretkit_reference.errors import Undecided, Undefined
 from regretkit_reference.formula import Comparison, evaluate
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.numbers import Enclosure, Real
+from regretkit_search.points import FINE, VAST, Point, described
 
 DIGITS = 5
 

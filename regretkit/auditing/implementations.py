@@ -7,7 +7,6 @@ from fractions import Fraction
 from itertools import count
 
 from regretkit.auditing import sampled
-from regretkit.auditing.points import Point, described, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tables import TableSearch
 from regretkit.auditing.tightness import Tightness
@@ -19,6 +18,7 @@ from regretkit_reference.errors import InputError, Undecided
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.games import sampling
 from regretkit_reference.instance import Table
+from regretkit_search.points import Point, described, size
 from regretkit_search.problem import BlackBox
 from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Player, Target
 

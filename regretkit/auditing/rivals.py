@@ -5,23 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretkit.auditing.points import FINE, VAST, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tightness import Tightness
 from regretkit_proofs.theorems import PROVED_RULES, derive
 from regretkit_proofs.witness import Rival, Witness, rival_claim
 from regretkit_reference.algorithms import Tuned, tune
+from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
+from regretkit_search.points import FINE, VAST, size
 
 MINIMAX_HORIZONS = {1: 1, 2: np.inf, 3: 50, 4: 12, 5: 6}  # by K: as far as the game's value is quick
 PROOFS = 3  # tried for each rival
 
 
 def _rivals(claim: Claim) -> Iterator[Tuned]:
-    for name in PROVED_RULES:
-        # Hedge's best guarantee needs twice its default rate.
-        rival = tune(name, **({"eta": "sqrt(8*log(K)/T)"} if name == "hedge" else {}))
+    assert claim.game is not None
+    strongest = cast_as("strongest", claim.game)
+    for rival in (strongest, *(tune(name) for name in PROVED_RULES if name != strongest.name)):
         if rival.game == claim.game and (rival.deterministic or claim.algorithm == "any"):
             yield rival
 

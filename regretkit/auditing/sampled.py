@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import cache
 from itertools import count, islice
 
-from regretkit.auditing.points import COARSE, FINE, Ladder, Point, simple, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tightness import PAID
 from regretkit_proofs.witness import Sampled, Witness
@@ -21,6 +20,7 @@ from regretkit_reference.games.sampling import BlackBox, Notion, nth_error, samp
 from regretkit_reference.instance import Table
 from regretkit_reference.strategies.coins import Coins
 from regretkit_search.bandit import Attack, attack
+from regretkit_search.points import COARSE, FINE, Ladder, Point, simple, size
 
 SETTINGS = 6  # values of the free parameters that get a search each
 COINS = Ladder((2, 8, 64, 1024), (4, 32, 256, 2048, 16_384), reals=(0.5, 0.001))

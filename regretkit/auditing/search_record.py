@@ -4,13 +4,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from regretkit.auditing.points import Point, Points, described
 from regretkit.auditing.tightness import Tightness
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Refutation, Witness, confirm
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import INLINE, Budget
 from regretkit_reference.errors import Undecided
+from regretkit_search.points import Point, Points, described
 
 
 class Counterexample(NamedTuple):

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import cycle, islice, permutations, product, takewhile
 
-from regretkit.auditing.points import COARSE, FINE, Ladder, Point, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tightness import NOISE, ratio
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Witness, measured
 from regretkit_reference.adversary import Adversary
-from regretkit_reference.algorithms import LIBRARY
+from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.claim import EVERY, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Undecided
@@ -20,6 +19,7 @@ from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.instance import Block, Independent, Table
 from regretkit_reference.strategies.coin_flips import CoinFlips
 from regretkit_reference.strategies.coins import Coins
+from regretkit_search.points import COARSE, FINE, Ladder, Point, size
 
 HALF = Fraction(1, 2)
 PALETTES: dict[str, list[Fraction | int]] = {
@@ -29,7 +29,6 @@ PALETTES: dict[str, list[Fraction | int]] = {
     "nonnegative": [HALF, 2, 6, 50],
     "real": [-1, 2, -6, 50, -50],
 }
-STAND_INS = {"full": "follow-the-leader", "bandit": "exp3", "advice": "halving"}
 SMALL = Ladder((1, 2, 3, 4, 16), (1, 2, 3, 6), (), (0.5, 0.01, 4))
 LONG = Ladder((2, 16, 4096), (16, 256, 10**4, 10**6, 10**8), reals=())
 GAMES = 3_000
@@ -41,7 +40,9 @@ def witness_of(claim: Claim, point: Point, instance: Adversary) -> Witness:
         claim,
         point,
         instance,
-        learner=LIBRARY[STAND_INS[str(claim.game)]] if claim.algorithm == EVERY else None,
+        learner=cast_as("deterministic", claim.game).rule
+        if claim.algorithm == EVERY and claim.game
+        else None,
     )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from regretkit.auditing.points import COARSE, FINE, TINY, Point, described, simple, size
 from regretkit.auditing.search_record import Counterexample, SearchRecord
 from regretkit.auditing.tightness import NOISE
 from regretkit_proofs.witness import Witness
@@ -17,6 +16,7 @@ from regretkit_reference.instance import Table
 from regretkit_reference.space import Space
 from regretkit_search.constructions import Constructions
 from regretkit_search.floating import leaps
+from regretkit_search.points import COARSE, FINE, TINY, Point, described, simple, size
 from regretkit_search.portfolio import Portfolio
 from regretkit_search.problem import BlackBox, Engine, Found, Problem
 

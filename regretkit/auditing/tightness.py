@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from regretkit.auditing.points import Point
 from regretkit_proofs.theorems import Bound, known_bounds
 from regretkit_reference.claim import Claim
 from regretkit_reference.formula import Call, Comparison, Symbol
 from regretkit_reference.formula.approximation import approximate
+from regretkit_search.points import Point
 
 PAID = frozenset({"cost", "mistakes", "regret", "pseudo_regret"})
 PLAIN = PAID | {"best", "best_in_foresight"}

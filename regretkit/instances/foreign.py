@@ -15,7 +15,8 @@ from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort
 from regretkit.instances.result import Quantity, Value
 from regretkit_reference.adversary import Adversary
-from regretkit_reference.algorithms import Formula, Game, tune
+from regretkit_reference.algorithms import Formula, Game
+from regretkit_reference.algorithms.roles import lent_defaults
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, OutOfReach, OutOfTime
 from regretkit_reference.formula import evaluate, parse
@@ -29,8 +30,6 @@ from regretkit_validation.foreign import Implementation, Player, Rounds
 MAX_CELLS = 10**7
 # A table is played until this many cells have been, within these limits and the budget.
 SAMPLED_CELLS, FEWEST_RUNS, MOST_RUNS = 10**7, 256, 2048
-# Whose default a parameter takes, if the learner needs one and none is given.
-_DEFAULTS = {"eta": "hedge", "gamma": "exp3-auer", "beta": "weighted-majority"}
 
 
 class Foreign(Opponent):
@@ -45,12 +44,12 @@ class Foreign(Opponent):
                 "choose a smaller T, or name the reference algorithm that it follows"
             )
         self.implementation, self.parameters = implementation, {}
-        for name, formula in {**dict.fromkeys(_DEFAULTS), **given}.items():
+        defaults = lent_defaults(self.game)
+        for name, formula in {**dict.fromkeys(defaults), **given}.items():
             if formula is not None and name not in implementation.takes:
                 raise InputError(f"{implementation.target.label} takes no parameter {name}")
             if formula is None and name in implementation.needs:
-                owner = "exp3" if (name, self.game) == ("eta", "bandit") else _DEFAULTS[name]
-                formula = tune(owner).parameters[name]
+                formula = defaults[name]
             if formula is not None:
                 self.parameters[name] = _number(formula, arms, horizon)
 

@@ -7,7 +7,8 @@ from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort, Request
 from regretkit.instances.result import Ceiling, Instance, Quantity, Value
 from regretkit_reference.adversary import Adversary, AdversaryClass
-from regretkit_reference.algorithms import Tuned, tune
+from regretkit_reference.algorithms import Tuned
+from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.errors import InputError, OutOfReach
 from regretkit_reference.numbers import Real, refine
 from regretkit_reference.strategies import bandit, deterministic
@@ -15,8 +16,6 @@ from regretkit_reference.strategies.biased_coin import BiasedCoin, hardest_gap, 
 from regretkit_reference.strategies.coin_flips import CoinFlips
 from regretkit_reference.strategies.minimax import Minimax
 from regretkit_reference.strategies.perfect_expert import PerfectExpert
-
-SHARP_HEDGE = "sqrt(8*log(K)/T)"  # the rate with the least proved bound
 
 
 def _ceiling(
@@ -33,7 +32,7 @@ def _for_all(
     request: Request, opponent: Opponent | None, adversary: Adversary, value: Real, method: str
 ) -> Instance:
     """An instance whose value is the same for every learner."""
-    bound = _ceiling(request, opponent, tune("hedge", eta=SHARP_HEDGE))
+    bound = _ceiling(request, opponent, cast_as("strongest", "full"))
     found = Instance(request.name, adversary, Value(value.enclosure()), method, bound=bound)
     if opponent is None:
         return found
@@ -104,7 +103,7 @@ def needle(request: Request, opponent: Opponent | None, effort: Effort) -> Insta
         note = f"No bandit learner's regret is below {floor.decimal(6)}."
         return replace(_against(request, opponent, effort, bandit.needle(*sizes), method), notes=(note,))
     note = "Every bandit learner's regret is at least this, by Theorem A.2 of Auer et al. (2002)."
-    bound = _ceiling(request, None, tune("exp3"))
+    bound = _ceiling(request, None, cast_as("strongest", "bandit"))
     return Instance(request.name, bandit.needle(*sizes), Value(floor), method, bound=bound, notes=(note,))
 
 
@@ -121,7 +120,7 @@ def perfect_expert(request: Request, opponent: Opponent | None, effort: Effort) 
     if opponent is not None:
         return found
     note = f"A deterministic learner can be made to err {_times(request)}: name one with --against."
-    bound = _ceiling(request, None, tune("halving"), "mistakes")
+    bound = _ceiling(request, None, cast_as("strongest", "advice"), "mistakes")
     return replace(found, at_most=found.value, bound=bound, notes=(note,))
 
 

@@ -19,6 +19,7 @@ from regretkit.instances.request import GRACE, Effort, Request, occasional
 from regretkit.instances.result import Instance
 from regretkit.instances.worst import worst_case
 from regretkit_reference.algorithms import Formula, Game, Rule, tune
+from regretkit_reference.algorithms.roles import Role, cast_as
 from regretkit_reference.effort import UNLIMITED, Budget, Progress, silent, workers
 from regretkit_reference.errors import InputError, OutOfReach, OutOfTime
 from regretkit_reference.formula import evaluate, parse
@@ -36,26 +37,22 @@ MAX_POSITIONS = 300_000  # in a file of strategies
 class Kind(NamedTuple):
     build: Callable[[Request, Any, Effort], Instance]
     games: tuple[Game, ...]
-    learner: str  # the opponent, if one is needed and none is named
     general: bool = False  # whether it has a value against every learner
     options: tuple[str, ...] = ()
+    role: Role = "usual"  # of the opponent in the first game, if one is needed and none is named
 
 
 KINDS = {
     "worst-case": Kind(
-        worst_case,
-        ("full", "bandit", "advice"),
-        "hedge",
-        False,
-        ("grid", "real", "best-at-most", "adversary"),
+        worst_case, ("full", "bandit", "advice"), options=("grid", "real", "best-at-most", "adversary")
     ),
-    "minimax": Kind(named.minimax, ("full", "bandit"), "hedge", True, ("strategies",)),
-    "perfect-expert": Kind(named.perfect_expert, ("advice", "full", "bandit"), "halving", True),
-    "anti-deterministic": Kind(named.anti_deterministic, ("full", "bandit", "advice"), "follow-the-leader"),
-    "leader-trap": Kind(named.leader_trap, ("full", "bandit"), "follow-the-leader"),
-    "coin-flips": Kind(named.coin_flips, ("full", "bandit"), "hedge", True),
-    "biased-coin": Kind(named.biased_coin, ("full", "bandit"), "hedge", True, ("gap",)),
-    "needle": Kind(named.needle, ("bandit",), "exp3", True),
+    "minimax": Kind(named.minimax, ("full", "bandit"), True, ("strategies",)),
+    "perfect-expert": Kind(named.perfect_expert, ("advice", "full", "bandit"), True),
+    "anti-deterministic": Kind(named.anti_deterministic, ("full", "bandit", "advice"), role="deterministic"),
+    "leader-trap": Kind(named.leader_trap, ("full", "bandit"), role="deterministic"),
+    "coin-flips": Kind(named.coin_flips, ("full", "bandit"), True),
+    "biased-coin": Kind(named.biased_coin, ("full", "bandit"), True, ("gap",)),
+    "needle": Kind(named.needle, ("bandit",), True),
 }
 
 
@@ -111,9 +108,8 @@ def instance(
     parameters = merged(parameters, named_parameters)
     named_one = against is not None or bool(parameters)
     try:
-        with _opponent(
-            kind.learner if against is None else against, parameters, python, request, effort
-        ) as opponent:
+        learner = cast_as(kind.role, kind.games[0]).rule if against is None else against
+        with _opponent(learner, parameters, python, request, effort) as opponent:
             if plot is not None:
                 _check_playable(kind, request, opponent)
             found = _built(kind, request, opponent, named_one, effort)

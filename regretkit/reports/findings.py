@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Iterator
 from fractions import Fraction
 
-from regretkit.auditing.points import described
 from regretkit.auditing.quantifiers import described_rule
 from regretkit.auditing.result import Finding
 from regretkit.auditing.tightness import PAID
 from regretkit_proofs.witness import Refutation, Rival, Witness
 from regretkit_reference.formula.terms import number_text
 from regretkit_reference.numbers import Enclosure
+from regretkit_search.points import described
 
 
 def label(finding: Finding) -> str:

@@ -4,18 +4,18 @@ from fractions import Fraction
 
 from regretkit_reference.algorithms import tune
 from regretkit_reference.effort import Budget
-from regretkit_search.symbolic import estimator_step, halving_step, whole_runs
+from regretkit_search.symbolic import elimination_step, estimator_step, single_steps, whole_runs
 from rule_making import mutant, rule
 
 AMPLE = 120
 
 
 def test_halving_step_holds_for_every_k():
-    assert halving_step(tune("halving"), Budget.of(AMPLE)).status == "confirmed"
+    assert elimination_step(tune("halving"), Budget.of(AMPLE)).status == "confirmed"
 
 
 def test_halving_step_fails_without_elimination():
-    assert halving_step(tune("majority"), Budget.of(AMPLE)).status == "broken"
+    assert elimination_step(tune("majority"), Budget.of(AMPLE)).status == "broken"
 
 
 def test_halving_makes_one_mistake_with_three_experts_where_majority_makes_two():
@@ -51,3 +51,12 @@ def test_exp3_estimate_is_confirmed_until_the_division_is_dropped():
 def test_running_out_of_time_confirms_nothing():
     allowed = [Fraction(99)] * 13
     assert whole_runs(tune("hedge"), 4, 12, allowed, Budget.of(0.2)).status == "gave up"
+
+
+def test_a_rules_formulas_choose_its_single_steps():
+    def covered(algorithm):
+        return [step.covered.split()[1] for step in single_steps(tune(algorithm), 2, Budget.of(AMPLE))]
+
+    assert covered(rule("advice", "on(i) = 1", "guess = vote(on(i))", "on(i) *= 1 - c(i)")) == ["inductive"]
+    assert covered("exp3") == ["estimate"]
+    assert covered("majority") == covered("exp3-ix") == covered("hedge") == []

@@ -1,15 +1,17 @@
 """The properties that CrossHair explores. Each takes the learner as an argument, so a mutant can stand in."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from crosshair import NoTracing
 
 from regretkit_reference.algorithms import Program, Tuned, first_learner
+from regretkit_reference.algorithms.recurrence import written_out
 from regretkit_reference.effort import Budget
-from regretkit_reference.formula.vocabulary import ARM, SEEN
+from regretkit_reference.formula.algebra import ONE, equal
+from regretkit_reference.formula.vocabulary import ARM, DRAWN, SEEN
 from regretkit_search.symbolic.arithmetic import Groups, Ratio, Symbolic, entrywise
 from regretkit_search.symbolic.exploring import Exploration, assume, explore
 
@@ -52,7 +54,18 @@ def whole_runs(
     return explore(f"every 0/1 table at K = {arms}, T = {horizon}{rounding}", width * horizon, holds, budget)
 
 
-def halving_step(tuned: Tuned, budget: Budget) -> Exploration:
+def single_steps(tuned: Tuned, arms: int, budget: Budget) -> Iterator[Exploration]:
+    """The lemmas about one round that the rule's formulas call for."""
+    program = tuned.program(arms, 1)
+    written = written_out(tuned.rule)
+    if program.traits.needs_a_perfect_expert and list(written.start.values()) == [ONE]:
+        yield elimination_step(tuned, budget)
+    recurrence = program.recurrence
+    if recurrence.estimate is not None and equal(recurrence.estimate, DRAWN * SEEN / recurrence.play):
+        yield estimator_step(tuned, arms, budget)
+
+
+def elimination_step(tuned: Tuned, budget: Budget) -> Exploration:
     """A round keeps 2**mistakes * survivors <= K, and keeps every expert that was right."""
 
     def holds(numbers: list[Any]) -> Any:
@@ -67,7 +80,9 @@ def halving_step(tuned: Tuned, budget: Budget) -> Exploration:
         return survivors[outcome].equals(1) and survivors.sum() * doubled <= sum(counts)
 
     program = Program.as_written(tuned.rule, tuned.parameters, 4, 1)
-    return explore("Halving's inductive step, for every K and either tie rule", 7, holds, budget)
+    return explore(
+        "the inductive step of a vote among survivors, for every K and either tie rule", 7, holds, budget
+    )
 
 
 def estimator_step(tuned: Tuned, arms: int, budget: Budget) -> Exploration:
