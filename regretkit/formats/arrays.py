@@ -38,7 +38,7 @@ def read_frame(frame: Any, scale: Scale, given: Choices) -> Grid:
     numeric = all(column.dtype.kind in "biuf" for column in chosen)
     cells = np.column_stack(chosen if numeric else [column.astype(object) for column in chosen])
     labels = columns[0] if 0 in found.left_out else np.asarray(getattr(frame, "index", ()))[rows]
-    return _grid("the table", found, cells, columns, sample, labels, rows.start, scale)
+    return _grid("the table", found, cells, sample, labels, rows.start, scale)
 
 
 def read_rows(source: Any, name: str, scale: Scale, given: Choices) -> Grid:
@@ -53,9 +53,7 @@ def read_rows(source: Any, name: str, scale: Scale, given: Choices) -> Grid:
     sample = _sample(columns)
     found = layout(name, None, width, sample, scale, given)
     chosen = cells if found.columns == list(range(width)) else cells[:, found.columns]
-    return _grid(
-        name, found, chosen, columns, sample, columns[0] if 0 in found.left_out else (), rows.start, scale
-    )
+    return _grid(name, found, chosen, sample, columns[0] if 0 in found.left_out else (), rows.start, scale)
 
 
 def _chosen_rows(size: int, given: Choices) -> slice:
@@ -75,7 +73,6 @@ def _grid(
     name: str,
     found: Layout,
     cells: Array,
-    columns: Sequence[Array],
     sample: list[list[str]],
     labels: Any,
     skipped: int,
@@ -97,7 +94,7 @@ def _grid(
     odd = {}
     if len(labels) and labels.dtype.kind in "OU" and (usual := label_pattern(_sample([labels])[0])):
         odd = {row: label for row, label in enumerate(map(str, labels)) if not usual.match(label)}
-    last = [str(cell) for column in columns for cell in column[-1:]]
+    last = str(labels[-1]) if len(labels) else ""
     return Grid(name, found, blocks, line, sample, last, odd)
 
 

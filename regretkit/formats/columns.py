@@ -56,6 +56,10 @@ def names_a_round(name: str) -> bool:
     return bool(counted or DATE.search(name[:100]) or MONTH_OR_DAY.fullmatch(name))
 
 
+def is_time(label: str) -> bool:
+    return is_numeral(label) or names_a_round(label)
+
+
 def numbering(cells: Sequence[str]) -> bool:
     """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
     return any(all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1))

@@ -11,7 +11,7 @@ from regretkit.formats.cells import Array, Cells, Numbers
 from regretkit.formats.choices import Choices
 from regretkit.formats.columns import layout, numbering
 from regretkit.formats.grids import Grid
-from regretkit.formats.headers import names_the_columns
+from regretkit.formats.headers import Row, names_the_columns, refuse_second_header
 from regretkit.formats.numerals import DIGIT_FIRST, is_numeral, label_pattern
 from regretkit.formats.sheets import Sheet
 from regretkit_reference.errors import InputError
@@ -31,6 +31,8 @@ def read_csv(file: TextIO, scale: Scale, given: Choices) -> Grid:
         sheet.keep(*given.rows)
     sample = [sheet.column(index) for index in range(sheet.width)]
     found = layout(sheet.source, sheet.header, sheet.width, sample, scale, given)
+    if sheet.header and sheet.header_line and given.header is None and given.rows is None:
+        refuse_second_header(sheet.source, Row(sheet.header_line, sheet.header), sheet.sample, found.arms)
     usual = label_pattern(sample[0]) if 0 in found.left_out else None
     blocks: list[Block] = []
     lines: list[Array] = []
@@ -55,7 +57,6 @@ def read_csv(file: TextIO, scale: Scale, given: Choices) -> Grid:
             _check_thousands(sheet, cells, numbers)
         blocks += (block for _, block in blocks_of(numbers, cells.place))
         lines.append(cells.lines)
-    last = [batch.cell(-1, column).strip() for column in range(len(sample))]
     numbers_of_rows = np.concatenate(lines)
     return Grid(
         sheet.source,
@@ -63,7 +64,7 @@ def read_csv(file: TextIO, scale: Scale, given: Choices) -> Grid:
         blocks,
         numbers_of_rows.item,
         sample,
-        last,
+        batch.cell(-1, 0).strip(),
         odd,
         sheet.header_line,
         sheet.above,

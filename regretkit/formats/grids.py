@@ -8,10 +8,10 @@ import numpy as np
 
 from regretkit.formats.blocks import Scale, window
 from regretkit.formats.choices import Choices, Reading
-from regretkit.formats.columns import LABELS, Layout, numbering
+from regretkit.formats.columns import LABELS, Layout, key, numbering
 from regretkit.formats.numerals import printable, quoted, title
-from regretkit.formats.shapes import refuse_long_form, refuse_sideways
-from regretkit.formats.summaries import Summaries, inner_column, inner_row, summary_columns, summary_rows
+from regretkit.formats.shapes import is_sideways, long_form_column
+from regretkit.formats.summaries import Summary, summaries
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Block, Table
 
@@ -25,7 +25,7 @@ class Grid:
     blocks: Sequence[Block]
     line: Callable[[int], int]  # a row's number, as the user counts it
     sample: list[list[str]]  # the first cells of the columns
-    last: list[str]  # and their last
+    last_label: str  # the last cell of the first
     odd: dict[int, str]  # the labels that are unlike the rounds', by row
     header: int | None = None  # its row
     above: Sequence[int] = ()  # the rows of titles
@@ -36,38 +36,42 @@ class Grid:
 
 
 def table_of(grid: Grid, scale: Scale, given: Choices) -> tuple[Table, Reading]:
-    found = grid.layout
-    if given.arms is None and grid.size:
-        refuse_long_form(grid.source, found, grid.sample, grid.last, grid.size)
-        refuse_sideways(grid.source, found, grid.sample, grid.size)
-    rows, columns = _summaries(grid, scale, given)
-    _refuse_doubts(grid, rows, columns, given)
-    _refuse_inner_summaries(grid, rows, columns, given)
+    found, arms = grid.layout, grid.layout.arms
+    rows: dict[int, Summary] = {}
+    columns: dict[int, Summary] = {}
+    # A number that floats cannot hold is refused later, as out of range.
+    with np.errstate(all="ignore"), suppress(OverflowError):
+        if given.rows is None and grid.size:
+            rows = summaries(grid.blocks, len(arms), scale, 0, grid.odd)
+        if given.arms is None and grid.size:
+            _refuse_other_shapes(grid)
+            columns = summaries(window(grid.blocks, _between(rows, grid.size)), len(arms), scale, 1)
+    doubts = [] if given.rows else _row_doubts(grid, rows)
+    if doubts := doubts + _column_doubts(found, columns):
+        raise InputError("\n".join(f"{grid.source}, {doubt}" for doubt in doubts))
     left_out = [
         *(f"row {line}: it stands above the table" for line in grid.above),
         *(["any other row: it was not chosen"] if given.rows else []),
         *(f"{title(column, found.header)}: {reason}" for column, reason in found.left_out.items()),
-        *(f"row {grid.line(row)}: the {summary.what} of the rounds" for row, summary in rows.found.items()),
-        *(
-            f"{title(found.arms[arm], found.header)}: the {summary.what} of the arms"
-            for arm, summary in columns.found.items()
-        ),
+        *(f"row {grid.line(row)}: the {what} of the rounds" for row, (what, _) in rows.items()),
+        *(f"{title(arms[arm], found.header)}: the {what} of the arms" for arm, (what, _) in columns.items()),
     ]
-    blocks = window(grid.blocks, rows.kept)
-    if columns.found:
-        kept = [*columns.kept, *range(len(found.arms), len(found.columns))]
+    rounds = _between(rows, grid.size)
+    blocks = window(grid.blocks, rounds)
+    if columns:
+        kept = [index for index in range(len(found.columns)) if index not in columns]
         blocks = [replace(block, cells=block.cells[:, kept]) for block in blocks]
-        found = replace(found, arms=[found.arms[arm] for arm in columns.kept])
+        found = replace(found, arms=[arm for index, arm in enumerate(arms) if index not in columns])
 
     def place(row: int, column: int) -> str:
-        return f"{grid.source}, row {grid.line(rows.kept[row])}, {title(found.columns[column], found.header)}"
+        return f"{grid.source}, row {grid.line(rounds[row])}, {title(found.columns[column], found.header)}"
 
     costs = scale.of_advice(bool(found.outcome)).all_costs(blocks, place)
-    labelled = found.left_out.get(0) == LABELS and rows.kept and not rows.found
+    labelled = found.left_out.get(0) == LABELS and rounds and not rows
     reading = Reading(
         grid.header,
-        (grid.line(rows.kept[0]), grid.line(rows.kept[-1])) if rows.kept else None,
-        (grid.sample[0][0], grid.last[0]) if labelled else None,
+        (grid.line(rounds[0]), grid.line(rounds[-1])) if rounds else None,
+        (grid.sample[0][0], grid.last_label) if labelled else None,
         tuple(arm + 1 for arm in found.arms),
         found.outcome[0] + 1 if found.outcome else None,
         tuple(left_out),
@@ -82,74 +86,62 @@ def _names(found: Layout) -> tuple[str, ...] | None:
     return None if numbering(names) else names
 
 
-def _summaries(grid: Grid, scale: Scale, given: Choices) -> tuple[Summaries, Summaries]:
-    arms = len(grid.layout.arms)
-    rows, columns = Summaries(range(grid.size), {}), Summaries(range(arms), {})
-    # A number that floats cannot hold is refused later, as out of range.
-    with np.errstate(all="ignore"), suppress(OverflowError):
-        if given.rows is None:
-            rows = summary_rows(grid.blocks, arms, scale, grid.odd)
-        if given.arms is None and grid.size:
-            columns = summary_columns(window(grid.blocks, rows.kept), arms, scale)
-    return rows, columns
-
-
-def _refuse_doubts(grid: Grid, rows: Summaries, columns: Summaries, given: Choices) -> None:
-    """A summary that could also be a round, or an arm, is for the user to settle."""
-    arms, doubts = grid.layout.arms, []
-    if row_found := _doubtful(rows, grid.size):
-        row, what = row_found
-        kept = f"{grid.line(rows.kept[0])} {grid.line(rows.kept[-1])}"
-        below = " with all below it" if rows.kept.stop < grid.size - 1 else ""
-        every = f"{grid.line(0)} {grid.line(grid.size - 1)}"
-        doubts.append(
-            f"row {grid.line(row)}: it is the {what} of the other rows, so it could be a summary or a round; "
-            f"give --rows {kept} to leave it out{below}, "
-            f"or --rows {every} to play it"
+def _refuse_other_shapes(grid: Grid) -> None:
+    found, labels, last = grid.layout, grid.sample[0], grid.last_label
+    counted = found.header and key(found.header[0]) not in ("", "unnamed: 0") and 0 in found.left_out
+    starts_again = counted and numbering(labels) and last.isdecimal() and int(last[:20]) + 1 < grid.size
+    if (column := 0 if starts_again else long_form_column(found, grid.sample, grid.blocks)) is not None:
+        raise InputError(
+            f"{grid.source}, {title(column, found.header)}: its values recur, so a row could be one arm's "
+            "cost; pivot this long form to a column an arm, or if each row is a round, give --arms"
         )
-    elif given.rows is None and (odd := [row for row in grid.odd if row in rows.kept]):
-        doubts.append(
-            f"row {grid.line(odd[0])}, column 1: the label {quoted(grid.odd[odd[0]])} is unlike those of the "
-            "rounds, so the row could be a summary or a header; remove it, or give --rows FIRST LAST"
+    if is_sideways(found, grid.sample, grid.size):
+        raise InputError(
+            f"{grid.source}: the columns are named like rounds, so each row could be an arm; "
+            "transpose the table, or if each row is a round, give --arms"
         )
-    if column_found := _doubtful(columns, len(arms)):
-        column, what = column_found
-        summaries = {arms[index] for index in columns.found}
-        doubts.append(_column_doubt(grid, arms[column], what, arms, summaries))
-    if doubts:
-        raise InputError("\n".join(f"{grid.source}, {doubt}" for doubt in doubts))
 
 
-def _refuse_inner_summaries(grid: Grid, rows: Summaries, columns: Summaries, given: Choices) -> None:
-    blocks, arms = window(grid.blocks, rows.kept), grid.layout.arms[: columns.kept.stop]
-    if not blocks:
-        return
-    with np.errstate(all="ignore"), suppress(OverflowError):
-        if given.rows is None and (row := inner_row(blocks, len(arms))):
-            raise InputError(
-                f"{grid.source}, row {grid.line(rows.kept[row[0]])}: it is the {row[1]} of the rows above "
-                "it, so it could be a summary or a round; remove it, or give "
-                f"--rows {grid.line(rows.kept[0])} {grid.line(rows.kept[-1])} to play it"
-            )
-        if given.arms is None and (column := inner_column(blocks, len(arms))):
-            doubted = arms[column[0]]
-            raise InputError(f"{grid.source}, {_column_doubt(grid, doubted, column[1], arms, {doubted})}")
+def _between(found: dict[int, Summary], size: int) -> range:
+    """The lines that are left without a summary that stands first, and those from the last few on."""
+    return range(int(0 in found), min((index for index in found if index >= max(1, size - 4)), default=size))
 
 
-def _column_doubt(grid: Grid, column: int, what: str, arms: list[int], summaries: set[int]) -> str:
-    return (
-        f"{title(column, grid.layout.header)}: it is the {what} of the other columns, so it could be a "
-        f"summary or an arm; give --arms {_listed([arm for arm in arms if arm not in summaries])} to leave "
-        f"it out, or --arms {_listed(arms)} to play it"
-    )
+def _are_settled(found: dict[int, Summary], size: int) -> bool:
+    """Whether one of the summaries is certain, and they all stand at the edges."""
+    at_edges = len(_between(found, size)) + len(found) == size
+    return not found or (at_edges and any(summary.certain for summary in found.values()))
 
 
-def _doubtful(summaries: Summaries, size: int) -> tuple[int, str] | None:
-    """The first summary, unless one is certain and nothing but summaries would go with it."""
-    kept, found = summaries
-    if len(kept) + len(found) == size and any(summary.certain for summary in found.values()):
-        return None
-    return next(((index, summary.what) for index, summary in found.items()), None)
+def _row_doubts(grid: Grid, rows: dict[int, Summary]) -> list[str]:
+    kept = _between(rows, grid.size)
+    if not _are_settled(rows, grid.size):
+        row, (what, _) = next(iter(rows.items()))
+        below = " with all below it" if row and kept.stop < grid.size - 1 else ""
+        without = f"give --rows {grid.line(kept[0])} {grid.line(kept[-1])} to leave it out{below}, or"
+        return [
+            f"row {grid.line(row)}: it is the {what} of the {'rows above it' if row else 'other rows'}, so "
+            f"it could be a summary or a round; {'remove it, or give' if row in kept else without} "
+            f"--rows {grid.line(0)} {grid.line(grid.size - 1)} to play it"
+        ]
+    return [
+        f"row {grid.line(row)}, column 1: the label {quoted(label)} is unlike those of the rounds, so the "
+        "row could be a summary or a header; remove it, or give --rows FIRST LAST"
+        for row, label in grid.odd.items()
+        if row in kept
+    ][:1]
+
+
+def _column_doubts(found: Layout, columns: dict[int, Summary]) -> list[str]:
+    if _are_settled(columns, len(found.arms)):
+        return []
+    column, (what, _) = next(iter(columns.items()))
+    others = [arm for index, arm in enumerate(found.arms) if index not in columns]
+    return [
+        f"{title(found.arms[column], found.header)}: it is the {what} of the other columns, so it could be a "
+        f"summary or an arm; give --arms {_listed(others)} to leave it out, "
+        f"or --arms {_listed(found.arms)} to play it"
+    ]
 
 
 def _listed(columns: list[int]) -> str:

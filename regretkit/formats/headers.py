@@ -5,8 +5,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from regretkit.formats.blocks import Scale
-from regretkit.formats.columns import is_reserved, numbering
+from regretkit.formats.cells import Array
+from regretkit.formats.columns import is_reserved, is_time, numbering
 from regretkit.formats.numerals import has_digit, is_missing, is_numeral, numbers_in, quoted
 from regretkit_reference.errors import InputError
 
@@ -56,9 +59,9 @@ def find_header(rows: list[Row], lines: list[str], separator: str) -> Row | None
 
 def names_the_columns(source: str, sample: list[Row], scale: Scale) -> bool:
     """Whether the first row, though it holds numbers, is the header. It is refused if it could be either."""
-    (line, first), *rest = sample
+    (_, first), *rest = sample
     corner, *labels = (row.cells[0] for row in sample)
-    words = [cell for cell in first if not (has_digit(cell) or is_numeral(cell) or is_missing(cell))]
+    words = [cell for cell in first if not (has_digit(cell) or is_missing(cell) or is_time(cell))]
     if not (is_numeral(corner) or is_missing(corner)) and all(map(is_numeral, labels)):
         words.append(corner)
     numerals = list(filter(is_numeral, first))
@@ -68,65 +71,71 @@ def names_the_columns(source: str, sample: list[Row], scale: Scale) -> bool:
     if not set(words).isdisjoint(cell for row in rest for cell in row.cells):
         return False  # a name would not come again
     counted = numbering(numerals)
-    if any(map(is_reserved, words)):
+    if any(map(is_reserved, words)) or (counted and len(numerals) > 2 and not _are_costs(numerals, scale)):
         return True
     if not corner or corner in words:
         indexed = numbering(labels) and (len(labels) > 2 or (counted and not corner))
         if indexed or (all(has_digit(label) for label in labels) and not _are_costs(labels, scale)):
             return True
-    if counted and len(numerals) > 2 and not _are_costs(numerals, scale):
-        return True
-    distinct = len(set(numerals)) == len(numerals)
-    if corner in words and not any(map(is_numeral, labels)):
-        doubtful = distinct and (_sorted(numerals) or _chance_of_spelling(numerals, below) < 0.1)
+    if corner in words and not any(map(is_numeral, labels)):  # it may be a label like those below it
+        doubtful = _sorted(numerals) or _look_chosen(numerals, below, 0.1)
+    elif not _are_costs(numerals, scale):
+        doubtful = bool(words) or (_sorted(numerals) and _are_costs(below, scale))
+    elif counted:  # as pandas names columns
+        floats = len(below) >= 8 or any(len(cell) > 12 or cell in ("0.0", "1.0") for cell in below)
+        doubtful = bool(words) or len(numerals) > 2 or (floats and not any(map(str.isdigit, below)))
     else:
-        doubtful = bool(words) or (distinct and _stands_apart(numerals, below, scale))
-    if doubtful:
-        raise InputError(
-            f"{source}, row {line}, column 1: {quoted(', '.join(first))} could be the "
-            f"names of the columns or the first round; give --header {line} or --no-header"
+        doubtful = bool(words) or (
+            len(set(numerals)) == len(numerals) and _look_chosen(numerals, below, 1e-2)
         )
+    if doubtful:
+        raise _two_readings(source, sample[0], "--no-header")
     return False
 
 
-def _stands_apart(numerals: list[str], below: list[str], scale: Scale) -> bool:
-    if not _are_costs(numerals, scale):
-        return _sorted(numerals) and _are_costs(below, scale)
-    if numbering(numerals):  # as pandas names columns
-        floats = len(below) >= 8 or any(len(cell) > 12 or cell in ("0.0", "1.0") for cell in below)
-        return len(numerals) > 2 or (floats and not any(map(str.isdigit, below)))
-    order = 2 / math.factorial(min(10, len(numerals))) if _sorted(numerals) else 1
-    if _sorted(numerals) and len(below) >= 9:
-        return order * min(_chance_of_spelling(numerals, below), _chance_of_roundness(numerals, below)) < 1e-2
-    return _chance_of_spelling(numerals, below) * order < 5e-4
+def refuse_second_header(source: str, header: Row, sample: list[Row], arms: list[int]) -> None:
+    """A row of settings may stand under the names, and tell apart columns of one name."""
+    first, *rest = ([row.cells[arm] for arm in arms if arm < len(row.cells)] for row in sample)
+    names = [header.cells[arm] for arm in arms]
+    apart = len(set(first)) == len(arms) or len(set(names)) < len(set(zip(names, first, strict=False)))
+    if apart and _look_chosen(first, [cell for row in rest for cell in row], 4e-3):
+        raise _two_readings(source, sample[0], f"--header {header.line}")
 
 
-def _chance_of_roundness(numerals: list[str], below: list[str]) -> float:
-    """That a round's cells would all be numbers such as people choose: 0.001, 0.25, 0.5."""
+def _two_readings(source: str, row: Row, otherwise: str) -> InputError:
+    return InputError(
+        f"{source}, row {row.line}, column 1: {quoted(', '.join(row.cells))} could be the names of the "
+        f"columns or the first round; give --header {row.line} if they are names, or {otherwise} if not"
+    )
 
-    def is_round(cell: str) -> bool:
-        digits = "".join(filter(str.isdigit, cell.lower().partition("e")[0])).strip("0")
-        return len(digits) <= 1 or digits in ("25", "75")
 
-    if not all(map(is_round, numerals)):
+def _look_chosen(numerals: list[str], below: list[str], level: float) -> bool:
+    """Whether it is less likely than this that a round's cells would be so round, and so well in order."""
+    sizes = ([min(abs(number), 10**9) for number in numbers_in(cells[:1000])] for cells in (numerals, below))
+    line, others = (np.array(each, float) for each in sizes)
+    order = 2 / math.factorial(min(10, len(line))) if len(line) > 1 and _sorted(numerals) else 1
+    chance = chance_of_digits(line, others)
+    return chance < 1 and order * chance < level
+
+
+def chance_of_digits(line: Array, others: Array) -> float:
+    """That cells like the others would be as round as these, or, among few values, as new."""
+    values = np.unique(line[line != 0])[:10]
+    seen, counts = np.unique(others, return_counts=True)
+    if len(values) < 2 or others.size < 8:
         return 1
-    share = (sum(map(is_round, below)) + 1) / (len(below) + 2)
-    return share ** sum(cell not in ("0", "1") for cell in numerals[:10]) if share < 0.4 else 1
+    as_round = (np.count_nonzero(_digits(others) <= _digits(values).max()) + 1) / (others.size + 2)
+    as_new = (np.count_nonzero(counts == 1) + 1) / (others.size + 1)  # as rare as those that came only once
+    tests = (as_round, len(values) * (len(seen) >= 8)), (as_new, min(2, len(np.setdiff1d(values, seen))))
+    return math.prod(float(share**count) for share, count in tests if share < 0.4 and count > 1)
 
 
-def _chance_of_spelling(numerals: list[str], below: list[str]) -> float:
-    """That a round's cells would have these numbers of decimals. One odd cell says nothing."""
-    seen = Counter(map(_decimals, below))
-    usual = seen.most_common(1)[0][0] if len(set(below)) >= 8 else 0
-
-    def chance(places: int) -> float:
-        by_trailing_zeros = 10.0 ** (places - usual) if places < usual else 1 / (len(below) + 1)
-        return max(seen[places] / (len(below) + 1), by_trailing_zeros)
-
-    rare = [
-        each for cell in numerals[:10] if cell not in ("0", "1") and (each := chance(_decimals(cell))) < 0.2
-    ]
-    return math.prod(rare) if len(rare) > 1 else 1
+def _digits(values: Array) -> Array:
+    """How many significant digits each has, up to 7. Quarters are as round as halves."""
+    size = np.where(np.abs(values) > 1e-300, np.abs(values), 1)
+    leading = size / 10 ** np.floor(np.log10(size))
+    longer = [np.abs(leading - leading.round(places)) > 1e-9 for places in range(6)]
+    return np.where(np.abs(np.abs(leading - 5) - 2.5) < 1e-9, 1, 1 + np.sum(longer, axis=0))
 
 
 def _are_costs(cells: list[str], scale: Scale) -> bool:
@@ -137,8 +146,3 @@ def _are_costs(cells: list[str], scale: Scale) -> bool:
 def _sorted(numerals: list[str]) -> bool:
     values = numbers_in(numerals)
     return all(a < b for a, b in pairwise(values)) or all(a > b for a, b in pairwise(values))
-
-
-def _decimals(cell: str) -> int:
-    """All long ones count alike, since a float's digits vary."""
-    return min(8, len(cell.replace(",", ".").partition(".")[2]))

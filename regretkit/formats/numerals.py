@@ -76,9 +76,9 @@ def label_pattern(labels: Sequence[str]) -> re.Pattern[str] | None:
         return DIGIT_FIRST
     if 2 * sum(map(has_digit, labels)) >= len(labels):
         return re.compile(r"\D*\d")
-    dates = len(list(takewhile(MONTH_OR_DAY.match, labels)))
-    rest = labels[dates:]  # if a date is among them, they may all be dates in another language
-    return MONTH_OR_DAY if dates > max(2, len(rest)) and not any(map(MONTH_OR_DAY.match, rest)) else None
+    dates = len(list(takewhile(MONTH_OR_DAY.match, labels[1:])))
+    rest = labels[1 + dates :]  # if a date is among them, they may all be dates in another language
+    return MONTH_OR_DAY if dates >= max(2, len(rest)) and not any(map(MONTH_OR_DAY.match, rest)) else None
 
 
 def numbers_in(cells: Iterable[str]) -> list[Fraction]:

@@ -100,6 +100,8 @@ SETTLED = {
     "rates above months": ([["Monat", 0.01, 0.1, 1.0], *beside(MONTHS)], "--header 1"),
     "rates out of order": ([[0.5, 0.1, 0.2], *COSTS], "--header 1"),
     "a name among rates": ([["none", 0.1, "tuned"], *COSTS], "--header 1"),
+    "rates under names": ([NAMES, [0.01, 0.1, 1.0], *COSTS], "--header 2"),
+    "rates under one name": ([["hedge", "hedge", "exp3"], [0.1, 0.5, 0.1], *COSTS], "--header 2"),
     "years": ([[2019, 2020, 2021], *COSTS], "--header 1"),
 }
 
@@ -136,6 +138,13 @@ def long_form(names, arms, rounds, by_arm=False):
         [row[1:] for row in long_form(["", "route", "delay"], [0, 1], range(6))],
         [["round", "route", "out", "back"], *([t // 2, NAMES[t % 2], *COSTS[t][:2]] for t in range(6))],
         long_form(["step", "route", "delay"], [0, 1], range(300), by_arm=True),
+        long_form(["month", "route", "delay"], [0, 1], calendar.month_abbr[1:] * 2),
+        long_form(["month", "route", "delay"], [0, 1], calendar.month_abbr[1:] * 2, by_arm=True),
+        long_form(["month", "eta", "delay"], [0.01, 0.1, 1.0], MONTHS),
+        long_form(["when", "route", "delay"], [0, 1], pd.date_range("2025", periods=300), by_arm=True),
+        [["route", "delay"], *([t % 2, t * t % 7 / 10] for t in range(40))],
+        [["route", "delay"], *([t // 20, t * t % 7 / 10] for t in range(40))],
+        [["when", "route", "out", "back"], *([DATES[t // 2], NAMES[t % 2], *COSTS[t][:2]] for t in range(6))],
         [["round", "arm", "cost"], [1, 0, 0.5], [2, 1, 0.25], [3, 1, 0]],
     ],
 )
@@ -143,6 +152,20 @@ def test_long_form_is_refused(rows):
     for source in (written(*rows), pd.DataFrame(rows[1:], columns=rows[0])):
         with pytest.raises(InputError, match="long form"):
             load(source)
+
+
+def test_labels_that_recur_do_not_make_a_long_form():
+    for labels in ([DATES[t // 2] for t in range(6)], ["Mo", "Di"] * 3):
+        assert list(load(written(["when", *NAMES], *beside(labels))).rows()) == EXACT
+    assert load(written(["a", "b"], [0.5, 0], *[[0, 1], [1, 0]] * 20)).horizon == 41
+    assert load(written(["arm0", "arm1"], *([t % 2, t * t % 7 / 10] for t in range(40)))).arms == 2
+
+
+def test_a_second_header_is_seen_above_zeros_and_ones():
+    written(NAMES, [0.01, 0.05, 0.1], *np.round(COSTS).astype(int))
+    with pytest.raises(InputError, match="--header 2 if they are names, or --header 1 if not"):
+        load("t.csv")
+    assert (load("t.csv", header=2).horizon, load("t.csv", header=1).horizon) == (6, 7)
 
 
 def test_subtotals_and_a_table_on_its_side_are_refused():
