@@ -1,9 +1,12 @@
 """Implementations as people write them, right and wrong. None imports the kit."""
 
-from zoo import correct, faulty
-from zoo.specimen import Specimen
+from zoo import correct, exponential, faulty, importance, outsiders, potentials, stochastic, voters
+from zoo.specimen import SPECIMENS, Specimen
 
-CORRECT = correct.SPECIMENS
-FAULTY = faulty.SPECIMENS
+CORRECT = [each for each in SPECIMENS if each.make.__module__ == correct.__name__]
+FAULTY = [each for each in SPECIMENS if each.make.__module__ == faulty.__name__]
 
-__all__ = ["CORRECT", "FAULTY", "Specimen"]
+__all__ = [
+    "CORRECT", "FAULTY", "SPECIMENS", "Specimen",
+    "correct", "exponential", "faulty", "importance", "outsiders", "potentials", "stochastic", "voters",
+]  # fmt: skip

@@ -7,10 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from zoo.specimen import collector
-
-SPECIMENS = []
-correct = collector(SPECIMENS)
+from zoo.specimen import correct
 
 
 def softmax(scores):

@@ -17,16 +17,15 @@ from zoo.correct import (
     WeightedMajority,
     softmax,
 )
-from zoo.specimen import collector
-
-SPECIMENS = []
-faulty = collector(SPECIMENS)
+from zoo.specimen import faulty
 
 # Numerics
 
 
 @faulty("hedge", "numerics", "all the weights underflow")
 class NaiveHedge:
+    """Never rescales, so all its weights underflow."""
+
     def __init__(self, arms, eta):
         self.eta, self.weights = eta, [1.0] * arms
 
@@ -40,12 +39,16 @@ class NaiveHedge:
 
 @faulty("hedge", "numerics", "overflows")
 class OverflowingHedge(NaiveHedge):
+    """Multiplies by exp(eta*gain), and never rescales."""
+
     def update(self, costs):
         super().update([cost - 1 for cost in costs])
 
 
 @faulty("hedge", "numerics", "underflow")
 class RenormalisedHedge(NaiveHedge):
+    """A starved arm's weight underflows, and never returns."""
+
     def update(self, costs):
         super().update(costs)
         self.weights = self.probabilities()
@@ -53,18 +56,24 @@ class RenormalisedHedge(NaiveHedge):
 
 @faulty("hedge", "numerics", "underflow", eta="0.05")
 class SlowlyLosingHedge(RenormalisedHedge):
+    """Loses a starved arm, at a slow rate."""
+
     def __init__(self, arms):
         super().__init__(arms, 0.05)
 
 
 @faulty("hedge", "numerics", "underflow", eta="sqrt(8*log(K)/T)")
 class TunedNaiveHedge(NaiveHedge):
+    """Its weights underflow, but only at a long horizon."""
+
     def __init__(self, arms, horizon):
         super().__init__(arms, math.sqrt(8 * math.log(arms) / horizon))
 
 
 @faulty("hedge", "numerics", "stops falling")
 class TinyFloorHedge(RenormalisedHedge):
+    """Floors its weights at 1e-300."""
+
     def update(self, costs):
         super().update(costs)
         self.weights = [max(weight, 1e-300) for weight in self.weights]
@@ -72,12 +81,16 @@ class TinyFloorHedge(RenormalisedHedge):
 
 @faulty("hedge", "rule", "floor")
 class EpsilonHedge(Hedge):
+    """Adds 1e-9 to each probability."""
+
     def probabilities(self):
         return [(p + 1e-9) / (1 + 1e-9 * len(self.totals)) for p in super().probabilities()]
 
 
 @faulty("hedge", "numerics", "masked")
 class ResettingHedge(NaiveHedge):
+    """Starts afresh when its weights get small."""
+
     def update(self, costs):
         super().update(costs)
         if sum(self.weights) < 1e-200:
@@ -86,6 +99,8 @@ class ResettingHedge(NaiveHedge):
 
 @faulty("hedge", "rule", "integers")
 class IntegerHedge(Hedge):
+    """Truncates its totals."""
+
     def update(self, costs):
         super().update(costs)
         self.totals = [int(total) for total in self.totals]
@@ -119,6 +134,8 @@ class MaskedAuer:
 
 @faulty("exp3-auer", "numerics", "underflow")
 class RenormalisedAuer(MaskedAuer):
+    """A starved arm's weight underflows, and never returns."""
+
     def update(self, arm, cost):
         super().update(arm, cost)
         total = sum(self.weights)
@@ -127,6 +144,8 @@ class RenormalisedAuer(MaskedAuer):
 
 @faulty("exp3", "numerics", "underflow")
 class RenormalisedExp3(NaiveHedge):
+    """A starved arm's weight underflows, and never returns."""
+
     def update(self, arm, cost):
         self.weights[arm] *= math.exp(-self.eta * cost / self.probabilities()[arm])
         self.weights = self.probabilities()
@@ -134,6 +153,8 @@ class RenormalisedExp3(NaiveHedge):
 
 @faulty("multiplicative-weights", "numerics", "underflow")
 class Float32Weights(NaiveHedge):
+    """A starved arm's weight underflows in float32."""
+
     def update(self, costs):
         weights = np.array(self.weights, np.float32) * (1 - self.eta * np.array(costs, np.float32))
         self.weights = weights / weights.sum()
@@ -141,12 +162,16 @@ class Float32Weights(NaiveHedge):
 
 @faulty("weighted-majority", "numerics", "underflow")
 class NaiveWeightedMajority(WeightedMajority):
+    """All its weights underflow."""
+
     def weights(self):
         return [self.beta**errors for errors in self.errors]
 
 
 @faulty("weighted-majority", "numerics", "starved", beta="0.25")
 class CappedWeightedMajority(WeightedMajority):
+    """Forgets a lag of more than 400 errors."""
+
     def __init__(self, arms):
         super().__init__(arms, 0.25)
 
@@ -158,6 +183,8 @@ class CappedWeightedMajority(WeightedMajority):
 
 @faulty("hedge", "numerics", "single arm")
 class TwoOrMoreHedge(Hedge):
+    """Divides by K - 1."""
+
     def __init__(self, arms, eta):
         super().__init__(arms, eta * (arms - 1) / (arms - 1))
 
@@ -167,18 +194,24 @@ class TwoOrMoreHedge(Hedge):
 
 @faulty("exp3", "rule", "not divided")
 class UndividedExp3(Exp3):
+    """Does not divide by the probability."""
+
     def estimate(self, arm, cost):
         return cost
 
 
 @faulty("exp3-auer", "rule", "before mixing")
 class UnmixedAuer(Auer):
+    """Divides by the probability before mixing."""
+
     def estimate(self, arm, cost):
         return -(1 - cost) / self.unmixed[arm]
 
 
 @faulty("exp3", "rule", "round before")
 class StaleExp3(Exp3):
+    """Divides by last round's probability."""
+
     def estimate(self, arm, cost):
         before, self.before = getattr(self, "before", self.p), self.p
         return cost / before[arm]
@@ -186,6 +219,8 @@ class StaleExp3(Exp3):
 
 @faulty("exp3", "rule", "estimate")
 class UpdatedDivisorExp3(Exp3):
+    """Divides by the probability after the update."""
+
     def estimate(self, arm, cost):
         scores = [-self.eta * (total + cost * (i == arm)) for i, total in enumerate(self.totals)]
         return cost / softmax(scores)[arm]
@@ -193,30 +228,40 @@ class UpdatedDivisorExp3(Exp3):
 
 @faulty("exp3", "rule", "other arms never get")
 class PlayedArmBonusExp3(Exp3):
+    """Estimates gains, not costs."""
+
     def estimate(self, arm, cost):
         return -(1 - cost) / self.p[arm]
 
 
 @faulty("exp3", "rule", "clipped")
 class ClippedExp3(Exp3):
+    """Clips its estimates at 1,000."""
+
     def estimate(self, arm, cost):
         return min(cost / self.p[arm], 1000)
 
 
 @faulty("exp3", "rule", "")
 class PaddedExp3(Exp3):
+    """Adds 1e-8 to the divisor."""
+
     def estimate(self, arm, cost):
         return cost / (self.p[arm] + 1e-8)
 
 
 @faulty("exp3-auer", "rule", "clipped")
 class ClippedAuer(Auer):
+    """Clips its estimates at 50."""
+
     def estimate(self, arm, cost):
         return max(super().estimate(arm, cost), -50)
 
 
 @faulty("exp3-ix", "rule", "gamma is not added")
 class ExplicitExp3IX(Exp3IX):
+    """Ignores gamma."""
+
     def estimate(self, arm, cost):
         return cost / self.p[arm]
 
@@ -226,29 +271,37 @@ class ExplicitExp3IX(Exp3IX):
 
 @faulty("hedge", "rule", "sign")
 class BackwardHedge(Hedge):
+    """Its exponent has the wrong sign."""
+
     def __init__(self, arms, eta):
         super().__init__(arms, -eta)
 
 
 @faulty("hedge", "rule", "wrongly scaled")
 class BaseTwoHedge(Hedge):
+    """Uses powers of 2."""
+
     def __init__(self, arms, eta):
         super().__init__(arms, eta * math.log(2))
 
 
 @faulty("hedge", "rule", "wrongly scaled")
 class NearlyHedge(Hedge):
+    """Its rate is 0.01% too large."""
+
     def __init__(self, arms, eta):
         super().__init__(arms, eta * 1.0001)
 
 
 @faulty("hedge", "rule", "1 - eta*cost")
 class LinearHedge(MultiplicativeWeights):
-    pass
+    """Multiplies by 1 - eta*cost."""
 
 
 @faulty("exp3-auer", "rule", "mix")
 class OneArmMixedAuer(Auer):
+    """Explores only the first arm."""
+
     def probabilities(self):
         super().probabilities()
         self.p = [(1 - self.gamma) * p + self.gamma * (arm == 0) for arm, p in enumerate(self.unmixed)]
@@ -257,6 +310,8 @@ class OneArmMixedAuer(Auer):
 
 @faulty("exp3-auer", "rule", "K times too large")
 class UnscaledAuer(Auer):
+    """Does not divide its rate by K."""
+
     def __init__(self, arms, gamma):
         super().__init__(arms, gamma)
         self.eta = gamma
@@ -264,6 +319,8 @@ class UnscaledAuer(Auer):
 
 @faulty("hedge", "rule", "decreasing rate", eta="2*sqrt(log(K)/t)")
 class StepwiseHedge(Hedge):
+    """Applies each round's rate to that round's costs only."""
+
     def __init__(self, arms):
         super().__init__(arms, 1)
 
@@ -273,6 +330,8 @@ class StepwiseHedge(Hedge):
 
 @faulty("hedge", "rule", "one round late")
 class LateHedge(Hedge):
+    """Applies its costs one round late."""
+
     def update(self, costs):
         due, self.pending = getattr(self, "pending", [0] * len(costs)), costs
         super().update(due)
@@ -280,6 +339,8 @@ class LateHedge(Hedge):
 
 @faulty("hedge", "rule", "")
 class ForgetfulHedge(Hedge):
+    """Discounts its totals very slightly."""
+
     def update(self, costs):
         super().update(costs)
         self.totals = [total * 0.999999 for total in self.totals]
@@ -287,12 +348,16 @@ class ForgetfulHedge(Hedge):
 
 @faulty("follow-the-leader", "rule", "last round")
 class FickleLeader(Leader):
+    """Remembers only the last round."""
+
     def update(self, costs):
         self.totals = costs
 
 
 @faulty("halving", "rule", "still vote")
 class GhostHalving(Halving):
+    """Experts that erred still vote."""
+
     def predict(self, advice):
         return 2 * sum(advice) >= len(advice)
 
@@ -307,6 +372,8 @@ class MiscountingHalving(Halving):
 
 @faulty("halving", "rule", "")
 class FlooredHalving(Halving):
+    """Rounds half of the survivors down."""
+
     def predict(self, advice):
         return sum(advice[expert] for expert in self.alive) >= max(len(self.alive) // 2, 1)
 
@@ -323,12 +390,16 @@ class SkippingHalving(Halving):
 
 @faulty("weighted-majority", "rule", "wrongly scaled")
 class ComplementMajority(WeightedMajority):
+    """Multiplies by 1 - beta."""
+
     def __init__(self, arms, beta):
         super().__init__(arms, 1 - beta)
 
 
 @faulty("weighted-majority", "rule", "")
 class NearlyWeightedMajority(WeightedMajority):
+    """Its beta is 2% too small."""
+
     def __init__(self, arms, beta):
         super().__init__(arms, beta * 0.98)
 
@@ -338,18 +409,24 @@ class NearlyWeightedMajority(WeightedMajority):
 
 @faulty("hedge", "guarantee", "regret", bound="sqrt(2*T*log(K))")
 class TimidHedge(Hedge):
+    """Its tuning lacks the square root."""
+
     def __init__(self, arms, horizon):
         super().__init__(arms, 2 * math.log(arms) / horizon)
 
 
 @faulty("hedge", "guarantee", "regret", bound="sqrt(2*T*log(K))")
 class RashHedge(Hedge):
+    """Its tuning is upside down."""
+
     def __init__(self, arms, horizon):
         super().__init__(arms, math.sqrt(horizon / math.log(arms + 1)))
 
 
 @faulty("hedge", "guarantee", "regret", bound="sqrt(2*T*log(K))")
 class AveragingHedge(Hedge):
+    """Its rate falls like 1/t."""
+
     def __init__(self, arms):
         super().__init__(arms, 1)
 
@@ -360,6 +437,8 @@ class AveragingHedge(Hedge):
 
 @faulty("exp3", "guarantee", "regret", bound="sqrt(2*T*K*log(K))")
 class HedgeRateExp3(Exp3):
+    """Its tuning lacks the factor K."""
+
     def __init__(self, arms, horizon):
         super().__init__(arms, math.sqrt(2 * math.log(arms) / horizon))
 
@@ -369,6 +448,8 @@ class HedgeRateExp3(Exp3):
 
 @faulty("hedge", "rule", "shared")
 class SharedHedge(Hedge):
+    """Keeps its totals in the class."""
+
     tables: ClassVar = {}
 
     def __init__(self, arms, eta):
@@ -381,6 +462,8 @@ class SharedHedge(Hedge):
 
 @faulty("hedge", "rule", "shared")
 class ClearedSharedHedge(SharedHedge):
+    """Keeps its totals in the class, and each new learner clears them."""
+
     def __init__(self, arms, eta):
         super().__init__(arms, eta)
         self.totals[:] = [0.0] * arms
@@ -388,6 +471,8 @@ class ClearedSharedHedge(SharedHedge):
 
 @faulty("halving", "rule", "shared")
 class SharedHalving(Halving):
+    """Keeps its survivors in the class."""
+
     def __init__(self, arms):
         SharedHalving.alive = list(range(arms))
 
@@ -397,6 +482,8 @@ class SharedHalving(Halving):
 
 @faulty("exp3", "numerics", "counter")
 class WrappingExp3(Exp3):
+    """Stops learning after 65,535 rounds."""
+
     def update(self, arm, cost):
         if self.t < 2**16:
             super().update(arm, cost)
@@ -404,6 +491,8 @@ class WrappingExp3(Exp3):
 
 @faulty("hedge", "rule", "reset")
 class RestartingHedge(Hedge):
+    """Starts afresh in round 5,000."""
+
     def update(self, costs):
         super().update(costs)
         if self.t == 5000:
@@ -412,12 +501,16 @@ class RestartingHedge(Hedge):
 
 @faulty("hedge", "numerics", "many arms")
 class NarrowHedge(Hedge):
+    """Charges only the first 48 arms."""
+
     def update(self, costs):
         super().update([cost * (arm < 48) for arm, cost in enumerate(costs)])
 
 
 @faulty("halving", "numerics", "many arms")
 class MaskHalving(Halving):
+    """Has room for only 64 experts."""
+
     def __init__(self, arms):
         self.alive = list(range(min(arms, 64)))
 
@@ -427,6 +520,8 @@ class MaskHalving(Halving):
 
 @faulty("follow-the-leader", "numerics", "forgotten")
 class CappedLeader(Leader):
+    """Its totals saturate at 4,096."""
+
     def update(self, costs):
         super().update(costs)
         self.totals = [min(total, 4096) for total in self.totals]
@@ -437,18 +532,24 @@ class CappedLeader(Leader):
 
 @faulty("exp3", "sampler", "drawn from")
 class GreedySampler(Exp3):
+    """Draws the likeliest arm."""
+
     def sample(self):
         return self.p.index(max(self.p))
 
 
 @faulty("exp3-auer", "sampler", "drawn from")
 class UnmixedSampler(Auer):
+    """Draws from the distribution before mixing."""
+
     def sample(self):
         return self.random.choices(range(len(self.p)), self.unmixed)[0]
 
 
 @faulty("hedge", "sampler", "drawn from")
 class LeakySampler(Hedge):
+    """One draw in 200 is uniform."""
+
     def sample(self):
         arms = range(len(self.totals))
         return (
@@ -458,6 +559,8 @@ class LeakySampler(Hedge):
 
 @faulty("hedge", "sampler", "drawn from")
 class StaleSampler(Hedge):
+    """Draws from last round's distribution."""
+
     def sample(self):
         before, self.before = getattr(self, "before", self.probabilities()), self.probabilities()
         return random.choices(range(len(before)), before)[0]
@@ -465,6 +568,8 @@ class StaleSampler(Hedge):
 
 @faulty("exp3", "sampler", "drawn from")
 class ReseededSampler(Exp3):
+    """Seeds its generator before each draw."""
+
     def sample(self):
         return random.Random(7).choices(range(len(self.p)), self.p)[0]
 
@@ -493,5 +598,7 @@ class AccumulatingSampler(Exp3):
 
 @faulty("exp3", "sampler", "the arms are 0 to")
 class OffByOneSampler(Exp3):
+    """Counts its arms from 1."""
+
     def sample(self):
         return super().sample() + 1

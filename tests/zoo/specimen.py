@@ -1,15 +1,30 @@
+"""The one registry of specimens, and the decorators that add to it."""
+
 import inspect
 from dataclasses import dataclass, field
+from pathlib import Path
+
+RULES = Path(__file__).parent / "rules"
+SPECIMENS = []
 
 
 @dataclass(frozen=True)
 class Specimen:
     make: type
-    algorithm: str
-    parameters: dict = field(default_factory=dict)  # formulas that it fixes for itself
+    rule: str  # a name in the library, or a file in `RULES`
+    parameters: dict = field(default_factory=dict)  # formulas that it fixes for itself, by the rule's names
     fails: str = ""  # the first check that it must fail
     cause: str = ""  # words that the diagnosis must hold
     bound: str | None = None  # what it claims
+
+    @property
+    def in_library(self):
+        return not self.rule.endswith(".toml")
+
+    @property
+    def algorithm(self):
+        """As `--as` takes it."""
+        return self.rule if self.in_library else str(RULES / self.rule)
 
     @property
     def claims(self):
@@ -17,21 +32,34 @@ class Specimen:
         return {"algorithm": self.algorithm, "bound": self.bound, **self.parameters}
 
     @property
+    def fault(self):
+        return self.make.__doc__ if self.fails else ""
+
+    @property
     def takes(self):
         return set(inspect.signature(self.make).parameters)
+
+    @property
+    def only_draws(self):
+        return not hasattr(self.make, "probabilities") and not hasattr(self.make, "predict")
+
+    @property
+    def rewarded(self):
+        return list(inspect.signature(self.make.update).parameters)[-1].startswith(("reward", "gain"))
 
     def __str__(self):
         return self.make.__name__
 
 
-def collector(specimens):
-    """A class decorator that adds to `specimens`."""
+def faulty(rule, fails, cause="", bound=None, **parameters):
+    """The class's docstring says what the fault is."""
 
-    def specimen(algorithm, fails="", cause="", bound=None, **parameters):
-        def collect(make):
-            specimens.append(Specimen(make, algorithm, parameters, fails, cause, bound))
-            return make
+    def collect(make):
+        SPECIMENS.append(Specimen(make, rule, parameters, fails, cause, bound))
+        return make
 
-        return collect
+    return collect
 
-    return specimen
+
+def correct(rule, **parameters):
+    return faulty(rule, fails="", **parameters)
