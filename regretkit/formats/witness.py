@@ -1,6 +1,7 @@
 """Witness files."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +13,7 @@ from regretkit.formats.claims import ClaimData
 from regretkit.formats.files import FilePath
 from regretkit.formats.numerals import MAX_DIGITS, quoted
 from regretkit.formats.proof import ProofData, drop_solver_settings
-from regretkit_proofs.witness import Observed, Rival, Sampled, Witness
+from regretkit_proofs.witness import Observed, Resampled, Rival, Sampled, Witness
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Rule, fields_of, read_rule, rule_named
 from regretkit_reference.errors import InputError
@@ -37,13 +38,19 @@ class _Witness(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     sampled: Sampled | None = None
     observed: Observed | None = None
     rival: _Rival | None = None
+    resampled: Resampled | None = None
+    arm: int | None = None
+    comparator: tuple[Fraction, ...] | None = None
 
 
 def write_witness(path: FilePath, witness: Witness) -> None:
     instance = None if witness.instance is None else instances.to_data(witness.instance)
     learner = None if witness.learner is None else fields_of(witness.learner)
     data = _Witness(ClaimData.of(witness.claim), dict(witness.values), instance, learner)
+    data.arm, data.comparator = witness.arm, witness.comparator
     match witness.support:
+        case Resampled():
+            data.resampled = witness.support
         case Sampled():
             data.sampled = witness.support
         case Observed():
@@ -59,13 +66,20 @@ def witness_in(document: documents.Document) -> Witness:
     data = document.body(_Witness)
     try:
         instance = None if data.instance is None else instances.from_data(data.instance)
-        _check_lengths(data.values, instance)
+        _check_lengths(data.values, instance, data.comparator or ())
         rival = None if data.rival is None else data.rival.rival()
-        if sum(part is not None for part in (data.sampled, data.observed, rival)) > 1:
-            raise InputError("only one of sampled, observed and rival may be given")
+        supports = [part for part in (data.sampled, data.resampled, data.observed, rival) if part]
+        if len(supports) > 1:
+            raise InputError("only one of sampled, resampled, observed and rival may be given")
         learner = None if data.learner is None else _rule(data.learner)
         return Witness(
-            data.claim.claim(), data.values, instance, data.sampled or data.observed or rival, learner
+            data.claim.claim(),
+            data.values,
+            instance,
+            next(iter(supports), None),
+            learner,
+            data.arm,
+            data.comparator,
         )
     except InputError as error:
         raise InputError(f"{document.path}: {error}") from None
@@ -75,13 +89,15 @@ def _rule(stored: str | dict[str, Any]) -> Rule:
     return rule_named(stored) if isinstance(stored, str) else read_rule(stored, "its own rule")
 
 
-def _check_lengths(values: dict[str, Fraction], instance: Adversary | None) -> None:
+def _check_lengths(
+    values: dict[str, Fraction], instance: Adversary | None, comparator: Iterable[Fraction]
+) -> None:
     """No budget can interrupt one sum of very long fractions."""
     for name, value in values.items():
         if max(abs(value.numerator), value.denominator) > 10**MAX_DIGITS:
             raise InputError(f"the value of {quoted(name)} is past the limit of {MAX_DIGITS:,} digits")
     common = 1
-    for denominator in _denominators(instance):
+    for denominator in _denominators(instance) | {share.denominator for share in comparator}:
         if (common := math.lcm(common, denominator)).bit_length() > MAX_DENOMINATOR_BITS:
             raise InputError("the costs have too long a common denominator")
 

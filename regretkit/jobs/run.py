@@ -18,6 +18,7 @@ from regretkit_reference.games.tracing import traced
 
 BUDGET = 300.0
 MAX_DIGITS = 10_000
+_TERM_DIGITS = 6
 
 
 def run(
@@ -33,6 +34,7 @@ def run(
     outcome: Column | None = None,
     rows: Sequence[int] | None = None,
     trace: bool = False,
+    show: str | Sequence[str] = (),
     budget: float | None = BUDGET,
     seed: int = 0,
     jobs: int | None = None,
@@ -45,7 +47,8 @@ def run(
     `algorithm` is a library name or a rule file. Its parameters are keywords, or else in `parameters`.
     The result is certified, to `digits` significant digits or else to within 1e-10 * T. Where that is out of
     reach it is sampled or estimated, and says so. Raises `Undecided` if nothing can be done in time.
-    `header`, `arms`, `outcome` and `rows` settle a layout, as in `load`.
+    `header`, `arms`, `outcome` and `rows` settle a layout, as in `load`. `show` has terms of the claim
+    language, whose values the result holds in `terms`.
     """
     if digits is not None and not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
@@ -54,7 +57,13 @@ def run(
     scale = Scale.of(range, rewards, binary=tuned.game == "advice")
     adversary, reading = read(table, scale, Choices(header, arms, outcome, rows))
     rounds = traced(tuned, adversary, max(digits or 0, 15), seed, time) if trace else None
-    result = played(tuned, adversary, time, digits, seed, pool, progress)
+    terms = {}
+    if show:
+        from regretkit.running.terms import shown  # most runs need none of what it imports
+
+        texts = [show] if isinstance(show, str) else show
+        terms = shown(texts, tuned, adversary, digits or _TERM_DIGITS, seed, time.share(2 / 3), pool)
+    result = replace(played(tuned, adversary, time, digits, seed, pool, progress), terms=terms)
     traits = tuned.program(adversary.arms, adversary.horizon).traits
     notes = list(result.notes)
     if traits.needs_a_perfect_expert and result.best.lower > 0:

@@ -16,8 +16,8 @@ def text(run: Run) -> str:
     parts = [f"{run.tuned}\nK = {run.K:,}, T = {run.T:,}{source}"]
     if run.trace:
         parts.append(aligned(_trace(run)))
-    parts.append(aligned(_totals(run)))
-    parts.append("\n".join([_basis(run), *run.notes, *_reading(run)]))
+    parts.append(aligned(_totals(run) + _terms(run)))
+    parts.append("\n".join([_basis(run), *_sampled_terms(run), *run.notes, *_reading(run)]))
     return "\n\n".join(parts)
 
 
@@ -65,6 +65,24 @@ def _totals(run: Run) -> list[list[str]]:
         else:
             rows.append([label, figure(number, run.digits or 10), remark])
     return rows
+
+
+def _terms(run: Run) -> list[list[str]]:
+    rows = []
+    for term, shown in run.terms.items():
+        entries = shown.value if isinstance(shown.value, tuple) else [shown.value]
+        for arm, entry in enumerate(entries):
+            remark = f"({_name(run, arm)})" if isinstance(shown.value, tuple) else ""
+            rows.append(["" if arm else printable(term), figure(entry, run.digits or 10), remark])
+    return rows
+
+
+def _sampled_terms(run: Run) -> list[str]:
+    return [
+        f"The interval for {printable(term)} is statistical, from {shown.runs:,} runs."
+        for term, shown in run.terms.items()
+        if shown.runs
+    ]
 
 
 def _trace(run: Run) -> list[list[str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from regretkit.formats.choices import Reading
 from regretkit_reference.adversary import Adversary
@@ -12,6 +12,9 @@ from regretkit_reference.claim import Basis
 from regretkit_reference.games.tracing import Round
 from regretkit_reference.instance import Table
 from regretkit_reference.numbers import Enclosure
+
+if TYPE_CHECKING:
+    from regretkit.running.terms import Shown
 
 QUANTITIES = ("cost", "best", "regret", "best_in_foresight", "pseudo_regret")
 
@@ -40,6 +43,7 @@ class Run:
     notes: tuple[str, ...] = ()
     trace: tuple[Round, ...] | None = field(default=None, repr=False)
     reading: Reading | None = None  # of a table that had a layout
+    terms: Mapping[str, "Shown"] = field(default_factory=dict)  # those that were asked for, by their text
     # The rest is for a sampled result; an estimate has only `means`.
     error_probability: float | None = None
     runs: int | None = None
@@ -80,6 +84,7 @@ class Run:
             "T": self.T,
             "basis": self.basis,
             **{name: getattr(self, name).to_json(digits) for name in names},
+            "terms": {text: each.to_json(digits) for text, each in self.terms.items()} or None,
             "best_arm": self.best_arm,
             "names": self.names and list(self.names),
             "read": self.reading and self.reading.to_json(),

@@ -150,7 +150,7 @@ def test_numbers_beyond_floats_get_a_verdict(replay, cost, threshold, stands):
     ("claim", "instance", "sizes"),
     [
         (HEDGE, {"kind": "coins", "means": ["1/3"] * 3000, "horizon": 2}, {"K": 3000}),
-        (HEDGE | {"statement": "highest_best < 0"}, rows([0, 1], repeat=10**15), {"T": 10**15}),
+        (HEDGE | {"statement": "sum_t(t*loss) < 0"}, rows([0, 1], repeat=10**15), {"T": 10**15}),
     ],
 )
 def test_a_game_too_large_to_hold_is_undecided_at_once(replay, claim, instance, sizes):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.kernel.language import require
 from regretkit_proofs.kernel.real import holds_at
+from regretkit_proofs.witness.data import Witness
 from regretkit_reference.adversary import ADVERSARY_CLASSES, Adversary
 from regretkit_reference.claim import COST_RANGES, Claim
 from regretkit_reference.effort import Budget
@@ -63,6 +64,19 @@ def check_instance(claim: Claim, values: Mapping[str, Fraction], instance: Adver
         require(low is None or (cells >= low * one).all(), f"a cost is {'below -1' if low else 'negative'}")
         require(high is None or (cells <= high * one).all(), "a cost is above 1")
         require(claim.costs != "binary" or ((cells == 0) | (cells == one)).all(), "a cost is not 0 or 1")
+
+
+def check_comparators(witness: Witness) -> None:
+    form, arms = witness.claim.form, witness.values["K"]
+    arm, comparator = witness.arm, witness.comparator
+    require((arm is not None) == form.each_arm, "a witness names an arm just when its claim has a free i")
+    require(arm is None or 0 <= arm < arms, "the witness names an arm that the game does not have")
+    require(
+        (comparator is not None) == form.each_distribution, "a witness gives u just when its claim has one"
+    )
+    if comparator is not None:
+        sound = len(comparator) == arms and min(comparator) >= 0 and sum(comparator) == 1
+        require(sound, "u is not a distribution over the arms")
 
 
 def _blocks(instance: Adversary) -> list[Block]:

@@ -1,36 +1,41 @@
 """Replays a counterexample, its assumptions included. Nothing that the search computed is believed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.kernel.language import require
 from regretkit_proofs.witness.admissible import (
     check_assumptions,
+    check_comparators,
     check_instance,
     check_values,
     true_at,
 )
-from regretkit_proofs.witness.data import Observed, Refutation, Rival, Sampled, Witness
+from regretkit_proofs.witness.data import Observed, Refutation, Resampled, Rival, Sampled, Witness
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned, tune
-from regretkit_reference.claim import EVERY, LOWER_BOUNDS, SIZES, Claim
+from regretkit_reference.claim import COST_RANGES, EVERY, LOWER_BOUNDS, SIZES, Claim
+from regretkit_reference.claim.form import calls_of
+from regretkit_reference.claim.language import AVERAGES
 from regretkit_reference.effort import INLINE, UNLIMITED, Budget
 from regretkit_reference.errors import Imprecise, InputError, Undecided, Undefined
 from regretkit_reference.formula import Comparison, Number, Symbol, Term, evaluate
-from regretkit_reference.games.sampling import ERROR, BlackBox, Observation, exceeds
+from regretkit_reference.games.sampling import ERROR, BlackBox, Observation, exceeds, nth_error
 from regretkit_reference.instance import Table
-from regretkit_reference.numbers import Enclosure, Real, refine
-from regretkit_reference.quantities import quantities
+from regretkit_reference.numbers import Enclosure, Real, Reals, refine
+from regretkit_reference.quantities import Match, Value, certified, sampled
 from regretkit_reference.strategies.minimax import minimax_value
 
 Quantities = Mapping[str, Real]
 
 SPARE_RUNS = 8  # another machine's exp rounds otherwise, and so its sampled paths differ
 FIRST_RUNS, MAX_RUNS = 32, 2**15  # of someone's own code
+FIRST_SAMPLE, LARGEST_SAMPLE = 2**8, 2**24
 
 
 def confirm(
@@ -53,15 +58,18 @@ def confirm(
     if witness.instance is None:
         raise Rejected("the witness has no instance")
     check_instance(claim, witness.values, witness.instance)
-    if not isinstance(support, Sampled | Observed):
+    check_comparators(witness)
+    if not isinstance(support, Sampled | Resampled | Observed):
         return _broken(witness, claim.premises, lambda: measured(witness, budget), budget)
-    require(claim.costs in ("unit", "binary"), "sampled costs must lie in [0, 1]")
+    unit = COST_RANGES[claim.costs] == (0, 1)
+    require(unit or isinstance(support, Resampled), "sampled costs must lie in [0, 1]")
     require(0 < support.error_probability <= ERROR, f"the error probability must be at most {ERROR}")
     require(support.seed >= 0, "the seed is negative")
-    if isinstance(support, Sampled):
-        found = _broken_within(
-            witness, _sampled(witness, witness.instance, support, budget, executor), budget
-        )
+    if isinstance(support, Resampled):
+        found = _resampled(witness, support, budget, executor)
+    elif isinstance(support, Sampled):
+        known = _sampled(witness, witness.instance, support, budget, executor)
+        found = _broken_within(witness, known, budget)
     else:
         found = _observed(witness, support, implementation, budget)
     return replace(found, error_probability=support.error_probability)
@@ -70,24 +78,68 @@ def confirm(
 def _broken_within(witness: Witness, known: Mapping[str, Enclosure], budget: Budget) -> Refutation:
     """The claim must be false for all the values that sampling leaves possible."""
     claim = witness.claim
-    if unknown := claim.quantities() - known.keys():
+    others = claim.quantities() - known.keys()
+    if unknown := [
+        name for name in others if calls_of(AVERAGES, [claim.measures[name]]) or claim.form.every_table
+    ]:
         raise Rejected(f"these runs say nothing of {min(unknown)}")
+
+    def measure() -> Quantities:
+        fixed = measured(witness, budget, others) if others else {}
+        return {**fixed, **{name: Real.of(bounds) for name, bounds in known.items()}}
+
     try:
-        return _broken(witness, claim.premises, lambda: {key: Real.of(known[key]) for key in known}, budget)
+        return _broken(witness, claim.premises, measure, budget)
     except Imprecise:
         raise Rejected("the runs leave room for the claim to hold") from None
 
 
-def measured(witness: Witness, budget: Budget = UNLIMITED) -> Quantities:
-    """The claim's quantities on the witness's instance, at the working precision."""
-    assert witness.instance is not None
-    claim = witness.claim
-    if not claim.is_classic or (claim.game == "bandit" and claim.costs not in ("unit", "binary")):
-        raise Undecided("these terms cannot be evaluated")
+def measured(witness: Witness, budget: Budget = UNLIMITED, names: Iterable[str] | None = None) -> Quantities:
+    """The claim's quantities on the witness's instance, or those named, at the working precision."""
+    terms = witness.claim.measures_at(witness.values)
+    terms = terms if names is None else {name: terms[name] for name in names}
     try:
-        return quantities(_learner(witness), witness.instance, claim.quantities(), claim.costs, budget)
+        return _at_the_arm(witness, terms, certified(_match(witness), list(terms.values()), budget))
     except Undefined as error:
-        raise Rejected(f"the algorithm cannot be run: {error}") from None
+        raise Rejected(f"the claim has no value in this game: {error}") from error
+
+
+def _match(witness: Witness) -> Match:
+    assert witness.instance is not None
+    unit = COST_RANGES[witness.claim.costs] == (0, 1)
+    return Match(_learner(witness), witness.instance, witness.comparator, unit)
+
+
+def _at_the_arm(witness: Witness, names: Iterable[str], values: list[Value]) -> dict[str, Real]:
+    arm = witness.arm or 0
+    return {name: x[arm] if isinstance(x, Reals) else x for name, x in zip(names, values, strict=True)}
+
+
+def _resampled(witness: Witness, test: Resampled, budget: Budget, executor: Executor) -> Refutation:
+    """Ever larger samples, each fresh and with its own share of the error."""
+    match, terms = _match(witness), witness.claim.measures_at(witness.values)
+
+    def broken_at(values: list[Value]) -> Refutation:
+        found = _at_the_arm(witness, terms, values)
+        return _broken_within(witness, {name: x.enclosure() for name, x in found.items()}, budget)
+
+    for attempt in count():
+        runs, error = FIRST_SAMPLE * 4**attempt, nth_error(attempt, test.error_probability)
+        try:
+            found = sampled(
+                match, list(terms.values()), runs, 64 * test.seed + attempt, error, budget, executor
+            )
+        except Undefined as cause:
+            raise Rejected(f"the claim has no value in this game: {cause}") from None
+        try:
+            return broken_at(found.bounds)
+        except Rejected:
+            budget.check()
+            if runs >= min(SPARE_RUNS * test.runs, LARGEST_SAMPLE):
+                raise
+        if attempt:
+            broken_at(found.means)  # if even the means do not break it, more runs are unlikely to
+    raise AssertionError
 
 
 def _learner(witness: Witness) -> Tuned:
@@ -112,6 +164,8 @@ def _broken(
         try:
             require(not true_at(goal, values, budget), "the claim holds at this witness")
         except Undefined as error:
+            # A bound such as 1/gap(i) is meant only where it has a value.
+            require(witness.claim.is_classic, f"the claim has no value in this game: {error}")
             return Refutation(quantities=shown, undefined=str(error))
         return Refutation(_written(goal.left, values), _written(goal.right, values), shown)
 
@@ -186,8 +240,8 @@ def _on_table(best: Fraction, cost: Enclosure) -> dict[str, Enclosure]:
 def rival_claim(claim: Claim, values: Mapping[str, Fraction], rival: Tuned) -> Claim:
     """That at these values no adversary of the class makes the lower bound true of `rival`."""
     sizes = tuple(Comparison(Symbol(name), "==", Number(values[name])) for name in SIZES)
-    premises = tuple(premise.substitute(values) for premise in claim.premises)
-    goal = claim.goal.substitute(values).negated()
+    premises = tuple(each.substitute(values) for each in claim.given if claim.quantities(each))
+    goal = claim.statement.substitute(values).negated()
     return Claim(
         goal,
         sizes + premises,

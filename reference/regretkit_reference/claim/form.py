@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from regretkit_reference.claim.language import AVERAGES, COMPARATOR, SUM
 from regretkit_reference.formula import Call, Comparison, Term
-from regretkit_reference.formula.algebra import distinct_parts
+from regretkit_reference.formula.algebra import ZERO, distinct_parts, rewritten
 from regretkit_reference.formula.vocabulary import DRAWN, SEEN, is_vector
 
 
@@ -23,6 +23,15 @@ def calls_of(functions: Collection[str], terms: Iterable[Term]) -> tuple[Call, .
     """Each once, inner ones first."""
     calls = (x for x in distinct_parts(*terms) if isinstance(x, Call) and x.function in functions)
     return tuple(calls)
+
+
+def names_a_draw(terms: Iterable[Term]) -> bool:
+    return not {DRAWN, SEEN}.isdisjoint(distinct_parts(*calls_of([SUM], terms)))
+
+
+def rests_on_a_draw(x: Term) -> bool:
+    """Whether it names one outside every average."""
+    return names_a_draw([rewritten(x, lambda part: ZERO if part.function in AVERAGES else part)])
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Form:
     @property
     def draws(self) -> bool:
         """Whether it names the arm drawn, or that arm's cost."""
-        return not {DRAWN, SEEN}.isdisjoint(part for x in self.sums for part in distinct_parts(x))
+        return names_a_draw(self.terms)
 
     @property
     def sums(self) -> tuple[Call, ...]:

@@ -11,16 +11,16 @@ from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import LIBRARY, Game, Rule, Tuned, library_name
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.algorithms.tuning import parameter_formula, resolved
-from regretkit_reference.claim.form import Form, Hints, Lemma
-from regretkit_reference.claim.language import AVERAGES, LEAST_GAP, QUANTITIES, SUM, CostRange
+from regretkit_reference.claim.form import Form, Hints, Lemma, calls_of, rests_on_a_draw
+from regretkit_reference.claim.language import LEAST_GAP, QUANTITIES, SUM, CostRange
 from regretkit_reference.claim.meaning import Meanings, Place
 from regretkit_reference.claim.watching import Watched, watched
 from regretkit_reference.errors import InputError
-from regretkit_reference.formula import Call, Comparison, Symbol, Term, call, parse_conditions
-from regretkit_reference.formula.algebra import ZERO, distinct_parts
+from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call, parse_conditions
+from regretkit_reference.formula.algebra import ZERO, replaced
 from regretkit_reference.formula.evaluation import FUNCTIONS, is_plain
 from regretkit_reference.formula.terms import ATOM, text
-from regretkit_reference.formula.vocabulary import DRAWN, SEEN, i, is_timed, is_vector
+from regretkit_reference.formula.vocabulary import i, is_timed, is_vector
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Basis = Literal["certified", "statistical"]
@@ -67,13 +67,6 @@ def _plain(x: Term) -> Term:
 
 def _plainly(comparison: Comparison) -> Comparison:
     return Comparison(_plain(comparison.left), comparison.relation, _plain(comparison.right))
-
-
-def _unaveraged_sums(x: Term) -> Iterator[Term]:
-    if isinstance(x, Call) and x.function == SUM:
-        yield x
-    elif isinstance(x, Call) and x.function not in AVERAGES:
-        yield from (part for argument in x.arguments for part in _unaveraged_sums(argument))
 
 
 def _at_every_arm(condition: Comparison) -> Comparison:
@@ -153,7 +146,7 @@ class Claim:
             return "in a lower bound"
         if self.adversary == "iid":
             return "when the costs are i.i.d."
-        if not {DRAWN, SEEN}.isdisjoint(part for y in _unaveraged_sums(x) for part in distinct_parts(y)):
+        if rests_on_a_draw(x):
             return "since it depends on the learner's draws"
         return None
 
@@ -272,6 +265,15 @@ class Claim:
     def measures(self) -> Mapping[str, Term]:
         """Each quantity, written out."""
         return {name: self.meanings(not self._every_table).of(x) for name, x in self._quantities.items()}
+
+    def measures_at(self, values: Mapping[str, Fraction]) -> dict[str, Term]:
+        """With a number for each variable. Inside a sum, a name that the rule has is the rule's."""
+        outside: dict[Term, Term] = {
+            Symbol(name): Number(values[name]) for name in self.variables - set(SIZES)
+        }
+        inside = {name: number for name, number in outside.items() if name not in self.meanings().of_a_round}
+        sums: dict[Term, Term] = {x: replaced(x, inside) for x in calls_of([SUM], self.measures.values())}
+        return {name: replaced(x, {**outside, **sums}) for name, x in self.measures.items()}
 
     @cached_property
     def form(self) -> Form:

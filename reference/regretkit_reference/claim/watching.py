@@ -28,7 +28,11 @@ class Watched:
     """`rule` plays as before. In any game it may need to be told the costs, the arm drawn and its cost."""
 
     rule: Rule
-    names: Mapping[Term, Term]  # of the state that keeps each sum
+    names: Mapping[Term, Term]  # of the state that keeps each sum, and each value of the round before
+
+    @property
+    def sums(self) -> list[Term]:
+        return [x for x in self.names if isinstance(x, Call) and x.function == SUM]
 
     def on_state(self, x: Term) -> Term:
         return replaced(x, self.names)

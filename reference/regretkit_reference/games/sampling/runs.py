@@ -20,6 +20,7 @@ from regretkit_reference.numbers import Real, refine
 from regretkit_reference.strategies.bandit import Range
 
 Dealing = Callable[[Generator, int, Look], Iterator[Deal]]
+Watch = Callable[[int, Array, Array, Any], None]  # told the round, the play, the costs and a bandit's draws
 
 MAX_RATE = 2**20
 # Where totals are rounded, each near tie multiplies that error by the rate.
@@ -53,6 +54,7 @@ def in_floats(
     budget: Budget,
     max_rate: float = MAX_RATE,
     floats: Floating = FLOATING,
+    watch: Watch = lambda *seen: None,
 ) -> Runs:
     """Raises `Imprecise` where floats would lose the learner's state."""
     learner, program = tuned.start(arms, horizon, floats), tuned.program(arms, horizon)
@@ -73,8 +75,9 @@ def in_floats(
                         _check_rates(learner, max_rate)
                     distribution = learner.distribution()
                     cost += floats.mean(distribution, deal.means)
+                    arm = draw(distribution, rng.random(runs)) if bandit else None
+                    watch(learner.t, distribution, deal.costs, arm)
                     if bandit:
-                        arm = draw(distribution, rng.random(runs))
                         learner = _after(learner, arm, entry(deal.costs, arm))
                     else:
                         learner = _after(learner, deal.costs)
@@ -125,26 +128,26 @@ def _path(tuned: Tuned, adversary: Adversary, limits: Range, rng: Generator, bud
         moves = list(moves_of(adversary, t, memory, learner, budget))
         if not all(limits[0] <= cell <= limits[1] for move in moves for cell in move.row):
             raise InputError(f"this adversary can be sampled only if its costs lie in [0, 1]: see round {t}")
-        move = moves[_drawn([move.probability for move in moves], rng)]
+        move = moves[drawn([move.probability for move in moves], rng)]
         costs = costs_of(move.row, adversary.advice)
         # A bandit's next state is left until the draw is known.
         options = list(responses(learner, move.row, costs, adversary.watches, skips=lambda chance: True))
-        chances = [_narrow(option.chance) for option in options]
-        paid = sum(chance * _narrow(option.cost) for chance, option in zip(chances, options, strict=True))
+        chances = [narrow(option.chance) for option in options]
+        paid = sum(chance * narrow(option.cost) for chance, option in zip(chances, options, strict=True))
         figures += [paid, *map(float, costs)]
-        chosen = options[_drawn(chances, rng)]
+        chosen = options[drawn(chances, rng)]
         learner = chosen.learner or learner.after(chosen.action, chosen.cost)
         memory = move.memory if chosen.action is None else adversary.recall(move.memory, chosen.action)
     return figures.tolist()
 
 
-def _narrow(number: Real) -> float:
+def narrow(number: Real) -> float:
     if number.exact is None and number.enclosure().width > 2**-60:
         raise Imprecise("a probability is too uncertain to draw with")
     return float(number)
 
 
-def _drawn(chances: Sequence[Any], rng: Generator) -> int:
+def drawn(chances: Sequence[Any], rng: Generator) -> int:
     if len(chances) == 1:
         return 0
     ends = [float(end) for end in accumulate(chances)]

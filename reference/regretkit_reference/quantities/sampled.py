@@ -1,0 +1,231 @@
+"""Confidence bounds on terms whose averages are too costly to follow exactly."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from regretkit_reference.arithmetics.certified import CERTIFIED
+from regretkit_reference.arithmetics.floating import FLOATING, entry
+from regretkit_reference.claim.form import calls_of, names_a_draw
+from regretkit_reference.claim.language import AVERAGES, SUM
+from regretkit_reference.effort import INLINE, UNLIMITED, Budget
+from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime, Undefined
+from regretkit_reference.formula import Call, Number, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.terms import MIRRORED
+from regretkit_reference.formula.vocabulary import COST, DRAWN, SEEN, K, T, is_vector, t
+from regretkit_reference.games.rounds import costs_of, moves_of, responses
+from regretkit_reference.games.sampling import ERROR, Tally, sample
+from regretkit_reference.games.sampling.dealers import Array
+from regretkit_reference.games.sampling.intervals import ordered
+from regretkit_reference.games.sampling.runs import MAX_ROUNDED_RATE, draw, drawn, in_floats, narrow
+from regretkit_reference.games.sampling.tasks import Sampler, samplers
+from regretkit_reference.numbers import Enclosure, Real, Reals, refine
+from regretkit_reference.quantities.certified import MAIN, beside, hidden, outermost, with_switching
+from regretkit_reference.quantities.match import Match, Value
+from regretkit_reference.quantities.playing import added, tracked
+from regretkit_reference.quantities.ranges import sure_range
+from regretkit_reference.quantities.tracker import Tracker
+
+MAX_TALLIES = 256  # one for each entry of each average
+ROUNDING = Fraction(1, 10**9)  # more than floats lose in a run, for the size of its figures
+
+_WHOLE = ("+", "-", "*", "neg", "min", "max", "abs", "sum_i", "min_i", "max_i", SUM)
+_TASKS = 8  # under way at once
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The chance that any of the bounds is wrong is at most the error that was asked for."""
+
+    bounds: list[Value]
+    means: list[Value]  # the terms at the samples' means
+    runs: int
+
+
+def sampled(
+    match: Match,
+    terms: Sequence[Term],
+    runs: int,
+    seed: int = 0,
+    error: float = ERROR,
+    budget: Budget = UNLIMITED,
+    executor: Executor = INLINE,
+) -> Estimates:
+    """The budget cuts the runs short, and raises only if none has finished."""
+    terms = with_switching(match, terms, budget)
+    main = outermost(terms, MAIN) if match.unit else []
+    averages = calls_of(AVERAGES, hidden(terms, dict.fromkeys(main, Real.of(0)))[0])
+    bounds: dict[Term, Value] = {}
+    means: dict[Term, Value] = {}
+    if main:
+        time, share = (budget.share(1 / 3), error / 2) if averages else (budget.share(0.9), error)
+        found = sample(
+            match.tuned, match.adversary, runs=runs, seed=seed, error=share, budget=time, executor=executor
+        )
+        bounds |= {x: Real.of(getattr(found, MAIN[x])) for x in main}
+        means |= {x: Real.of(float(found.means[MAIN[x]])) for x in main}
+        runs = found.runs
+    if averages:
+        tallies, runs = _tallied(match, averages, runs, seed, budget.share(0.9), executor)
+        each = error / (4 * sum(map(len, tallies)))
+        for x, entries in zip(averages, tallies, strict=True):
+            bounds[x] = _shaped(x, [ordered(low.lower(each), high.upper(each)) for low, high in entries])
+            means[x] = _shaped(x, [(low.mean + high.mean) / 2 for low, high in entries])
+    time = budget.at_least(1)
+    return Estimates(beside(match, terms, bounds, time), beside(match, terms, means, time), runs)
+
+
+def _shaped(x: Term, entries: Sequence[Enclosure | float]) -> Value:
+    return Reals.of(entries) if is_vector(x) else Real.of(entries[0])
+
+
+def _tallied(
+    match: Match, averages: Sequence[Call], runs: int, seed: int, budget: Budget, executor: Executor
+) -> tuple[list[list[tuple[Tally, Tally]]], int]:
+    """For each entry of each average, a tally that may understate it, and one that may overstate it."""
+    widths = [match.adversary.arms if is_vector(x) else 1 for x in averages]
+    if sum(widths) > MAX_TALLIES or any(x.function == "highest" for x in averages):
+        raise OutOfReach("sampling cannot bound a largest value, or so many means at once")
+    sampler = samplers(match.tuned, match.adversary)[0]
+    ranges = [sure_range(match, x.arguments[0], sampler.limits.entry) for x in averages]
+    tallies = [
+        [(_tally(sure), _tally(sure)) for _ in range(width)]
+        for sure, width in zip(ranges, widths, strict=True)
+    ]
+    insides, whole = [x.arguments[0] for x in averages], sampler.limits.whole
+    sides = [_side(x, sign, whole) if sampler.batched else x for x in insides for sign in (-1, 1)]
+    size = sampler.width * (4 if sampler.batched else 1)
+    sizes, done = [min(size, runs - start) for start in range(0, runs, size)], 0
+    with suppress(OutOfTime):
+        for first in range(0, len(sizes), _TASKS):
+            tasks = [
+                executor.submit(_task, match, sampler, sides, count, [seed, index, 1], budget)
+                for index, count in enumerate(sizes[first : first + _TASKS], first)
+            ]
+            for task in tasks:
+                figures = task.result()
+                for entries, lows, highs in zip(tallies, figures[::2], figures[1::2], strict=True):
+                    for (under, over), low, high in zip(entries, lows, highs, strict=True):
+                        under.add(low)
+                        over.add(high)
+                done += figures[0].shape[1]
+    if not done:
+        raise OutOfTime("the budget ran out before the first batch of runs was over")
+    return tallies, done
+
+
+def _tally(sure: Enclosure) -> Tally:
+    slack = ROUNDING * max(-sure.lower, sure.upper)
+    return Tally(sure.lower, sure.upper, float(slack))
+
+
+def _side(x: Term, sign: int, whole: bool) -> Term:
+    """An event, with each call that is too close for floats settled against it (-1) or for it (1)."""
+    match x:
+        case Call("and" | "or", parts):
+            return Call(x.function, tuple(_side(part, sign, whole) for part in parts))
+        case Call(relation, (left, right)) if relation in MIRRORED:
+            if _is_whole(left, whole) and _is_whole(right, whole):
+                return x
+            margin = ROUNDING * (T + call("abs", left) + call("abs", right))
+            close = call("<=", call("abs", left - right), margin)
+            return call("if", close, ONE if sign > 0 else ZERO, x)
+    return x
+
+
+def _is_whole(x: Term, costs: bool) -> bool:
+    """Whether floats hold it exactly, given whether they hold sums of the costs."""
+    if isinstance(x, Call) and x.function in _WHOLE:
+        exact_product = x.function != "*" or any(isinstance(y, Number) or y == DRAWN for y in x.arguments)
+        return exact_product and all(_is_whole(y, costs) for y in arguments(x))
+    if isinstance(x, Number):
+        return x.value.denominator == 1 and abs(x.value) < 2**20
+    return x in (K, T, t, DRAWN) or (costs and x in (COST, SEEN))
+
+
+def _task(
+    match: Match, sampler: Sampler, terms: Sequence[Term], runs: int, seed: list[int], budget: Budget
+) -> list[Array]:
+    """Each term in each run, with shape (entries, runs)."""
+    budget.check()
+    rng = default_rng(seed)
+    if sampler.batched:
+        return _in_floats(match, sampler, terms, runs, rng, budget)
+    seeds = rng.integers(2**63, size=runs).tolist()
+    played = [
+        refine(partial(_in_balls, match, sampler, terms, each, budget), budget=budget) for each in seeds
+    ]
+    return [np.array(figures).T for figures in zip(*played, strict=True)]
+
+
+def _in_floats(
+    match: Match, sampler: Sampler, terms: Sequence[Term], runs: int, rng: Generator, budget: Budget
+) -> list[Array]:
+    assert sampler.dealer is not None
+    tracker, draws = Tracker(match, terms, FLOATING), names_a_draw(terms)
+    memory, sums = tracker.start, tracker.zeros()
+    arms = match.adversary.arms
+
+    def watch(round_: int, distribution: Array, costs: Array, arm: Any) -> None:
+        nonlocal memory, sums
+        costs = np.broadcast_to(costs, (arms, runs))
+        if arm is None and draws:
+            arm = draw(np.broadcast_to(distribution, (arms, runs)), rng.random(runs))
+        told = {} if arm is None else {"arm": arm, "seen": entry(costs, arm)}
+        with np.errstate(all="ignore", under="raise" if tracker.held(memory) else "ignore"):
+            memory, more = tracker.step(
+                memory, round_, np.broadcast_to(distribution, (arms, runs)), costs=costs, **told
+            )
+        sums = [total + each for total, each in zip(sums, more, strict=True)]
+
+    in_floats(
+        match.tuned,
+        arms,
+        match.adversary.horizon,
+        sampler.dealer.deals,
+        runs,
+        rng,
+        budget,
+        MAX_ROUNDED_RATE,
+        watch=watch,
+    )
+    with np.errstate(all="ignore"):
+        figures = tracker.at_the_end(terms, memory, sums, {})
+    if not all(np.isfinite(each).all() for each in figures):
+        raise Imprecise("in floats a term is undefined in some run")
+    return [
+        np.broadcast_to(each, (arms if is_vector(x) else 1, runs))
+        for x, each in zip(terms, figures, strict=True)
+    ]
+
+
+def _in_balls(
+    match: Match, sampler: Sampler, terms: Sequence[Term], seed: int, budget: Budget
+) -> list[list[float]]:
+    adversary, rng, draws = match.adversary, default_rng(seed), names_a_draw(terms)
+    learner, tracker = match.tuned.start(adversary.arms, adversary.horizon), Tracker(match, terms, CERTIFIED)
+    memory, sums, recalled = tracker.start, tracker.zeros(), None
+    low, high = sampler.limits.entry
+    for round_ in range(1, adversary.horizon + 1):
+        moves = list(moves_of(adversary, round_, recalled, learner, budget))
+        if not all(low <= cell <= high for move in moves for cell in move.row):
+            raise Undefined(
+                f"this adversary can be sampled only if its costs lie in [0, 1]: see round {round_}"
+            )
+        move = moves[drawn([each.probability for each in moves], rng)]
+        costs = costs_of(move.row, adversary.advice)
+        options = list(responses(learner, move.row, costs, adversary.watches or draws, lambda chance: True))
+        chosen = options[drawn([narrow(option.chance) for option in options], rng)]
+        memory, more = tracked(tracker, memory, round_, learner, move.row, costs, chosen.action)
+        learner, sums = chosen.learner or learner.after(chosen.action, chosen.cost), added(sums, more)
+        recalled = move.memory if chosen.action is None else adversary.recall(move.memory, chosen.action)
+    figures = tracker.at_the_end(terms, memory, sums, {})
+    return [list(map(narrow, each if isinstance(each, Reals) else [each])) for each in figures]
