@@ -13,11 +13,18 @@ def _columns(context: click.Context, option: click.Parameter, values: tuple[str,
 
 
 def log_options(command: Command) -> Command:
-    """Adds `columns`, `rewards`, `range`, `arms_from` and `horizon`."""
+    """Adds `columns`, `rewards`, `range`, `arms`, `arms_from`, `delay` and `horizon`."""
     for option in (
         click.option(
             "--horizon", type=click.IntRange(1), metavar="T", help="T, if a log stops before its run did."
         ),
+        click.option(
+            "--delay",
+            type=click.IntRange(0),
+            metavar="N",
+            help="In a log, each round's feedback reached the learner N rounds late.",
+        ),
+        click.option("--arms", metavar="K|NAMES", help="A log's arms.  [default: those that it shows]"),
         click.option(
             "--arms-from", type=click.IntRange(0, 1), metavar="0|1", help="A log's number for the first arm."
         ),
@@ -31,7 +38,7 @@ def log_options(command: Command) -> Command:
             multiple=True,
             callback=_columns,
             metavar="ROLE=NAME",
-            help="A log's name for p, cost, reward, arm or order: p=w finds w0, w1, ...",
+            help="A log's name for p, cost, reward, arm or order: p=w finds w0, w1, ..., or w alone.",
         ),
     ):
         command = option(command)

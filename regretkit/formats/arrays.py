@@ -25,20 +25,27 @@ def read_frame(frame: Any, scale: Scale, given: Choices) -> Grid:
         (str(name), np.asarray(column, object if isinstance(column, list) else None))
         for name, column in named
     ]
+    return read_named(pairs, "the table", scale, given, np.asarray(getattr(frame, "index", ())))
+
+
+def read_named(
+    pairs: Sequence[tuple[str, Array]], source: str, scale: Scale, given: Choices, index: Array
+) -> Grid:
+    """Columns with their names. `index` may label the rows."""
     names, columns = [name for name, _ in pairs], [column for _, column in pairs]
     if len({column.shape for column in columns}) != 1 or columns[0].ndim != 1:
-        raise InputError("the table needs one or more columns, each a list of numbers, and all of one length")
+        raise InputError(f"{source} needs one or more columns, each a list of numbers, and all of one length")
     rows = _chosen_rows(len(columns[0]), given)
     columns = [column[rows] for column in columns]
     if scale.binary and given.outcome is None and numbering(names):
         given = replace(given, outcome=names[-1])
     sample = _sample(columns)
-    found = layout("the table", names, len(names), sample, scale, given)
+    found = layout(source, names, len(names), sample, scale, given)
     chosen = [columns[index] for index in found.columns]
     numeric = all(column.dtype.kind in "biuf" for column in chosen)
     cells = np.column_stack(chosen if numeric else [column.astype(object) for column in chosen])
-    labels = columns[0] if 0 in found.left_out else np.asarray(getattr(frame, "index", ()))[rows]
-    return _grid("the table", found, cells, sample, labels, rows.start, scale)
+    labels = columns[0] if 0 in found.left_out else index[rows]
+    return _grid(source, found, cells, sample, labels, rows.start, scale)
 
 
 def read_rows(source: Any, name: str, scale: Scale, given: Choices) -> Grid:

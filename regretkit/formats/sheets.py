@@ -21,6 +21,7 @@ BATCH = 2**19  # characters
 SAMPLE_LINES, SAMPLE_SIZE = 100, 2**16  # what the layout is learnt from
 
 _SEPARATORS = ";\t,| "  # of two that fit equally well, the first is taken
+_LIST = re.compile(r"\[[^][]*\]")  # in one cell of a log
 _COMMENT = re.compile(r"\s*(#+( |$)|```)")  # not #N/A, nor a column named #
 
 
@@ -199,7 +200,9 @@ def _separator(lines: list[str]) -> str:
     def fit(separator: str) -> tuple[int, int]:
         numbers = others = 0
         for line in chain(lines[:20], lines[20:][-5:]):
-            cells = list(filter(None, islice(next(_reader([line[:2000]], separator), []), 2000)))
+            cells = list(
+                filter(None, islice(next(_reader([_LIST.sub("", line[:2000])], separator), []), 2000))
+            )
             if found := sum(map(is_numeral, cells)):
                 numbers, others = numbers + found, others + len(cells) - found
         return numbers, -others

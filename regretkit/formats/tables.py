@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from regretkit.formats.arrays import as_array, blocks_in, read_frame, read_rows
-from regretkit.formats.blocks import Place, Scale
+from regretkit.formats.arrays import as_array, blocks_in, read_frame, read_named, read_rows
+from regretkit.formats.blocks import MAX_CELLS, Place, Scale
 from regretkit.formats.choices import Choices, Column, Reading
 from regretkit.formats.columns import OUTCOME
 from regretkit.formats.csv_tables import read_csv
 from regretkit.formats.exports import ADVICE_MARK, check_export, save
 from regretkit.formats.files import FilePath, input_name, opened, peek
 from regretkit.formats.grids import Grid, table_of
+from regretkit.formats.parquet import is_parquet, read_columns
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Independent, Mixture, Table
@@ -23,7 +24,7 @@ from regretkit_reference.instance import Independent, Mixture, Table
 __all__ = ["check_export", "load", "read", "save", "table_as_given"]
 
 MAX_CSV_BYTES = 2**32
-_UNREAD = (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".npz", ".pkl", ".pickle", ".zip", ".mat")
+_UNREAD = (".xlsx", ".xls", ".ods", ".numbers", ".npz", ".pkl", ".pickle", ".zip", ".mat")
 
 
 def load(
@@ -82,10 +83,12 @@ def table_as_given(rows: Any, scale: Scale, advice: bool, name: str = "the table
 def _from_file(path: FilePath, scale: Scale, given: Choices) -> Grid | Adversary:
     name = input_name(path)
     suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if suffix in _UNREAD or name.lower().endswith(".npy.gz"):
+    if suffix in _UNREAD or name.lower().endswith((".npy.gz", ".parquet.gz")):
         raise InputError(
-            f"cannot read {name}: a table is CSV, .npy or instance JSON; save it as one of those"
+            f"cannot read {name}: a table is CSV, Parquet, .npy or instance JSON; save it as one of those"
         )
+    if is_parquet(path):
+        return read_named(read_columns(path, MAX_CELLS), name, scale, given, np.array([]))
     if suffix == ".npy":
         cells, marked = _mapped(path)
         if marked and given.outcome is None:

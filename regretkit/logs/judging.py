@@ -2,8 +2,9 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ from regretkit.checking.model import modelled_rule
 from regretkit.checking.recorded import judge_recorded
 from regretkit.checking.result import Report
 from regretkit.formats.blocks import Scale
-from regretkit.formats.files import FilePath, opened
+from regretkit.formats.files import FilePath
 from regretkit.formats.numerals import quoted
+from regretkit.logs.arms import Arms, GivenArms
 from regretkit.logs.reading import Log, Replayed
-from regretkit.logs.roles import BY_ARM
+from regretkit.logs.rereading import other_readings
+from regretkit.logs.roles import NONE
+from regretkit.logs.sources import opened_log
 from regretkit_reference.algorithms import Formula, Game
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError
@@ -36,23 +40,31 @@ def check_log(
     columns: Mapping[str, str] | None = None,
     rewards: bool = False,
     range: Sequence[Any] = (0, 1),
+    arms: GivenArms | None = None,
     arms_from: int | None = None,
+    delay: int = 0,
     horizon: int | None = None,
     budget: Budget = UNLIMITED,
 ) -> Report:
     """Whether a log follows an algorithm's rule, holds valid distributions, and draws its arms from them.
 
     `columns` gives the log's own names, as in {"p": "weight", "arm": "action"}. `horizon` is T in a
-    parameter's formula, and by default the number of rows.
+    parameter's formula, and by default the number of rows. `arms` is their number or their names, if the log
+    does not show them. With a `delay`, the learner had a row's feedback only after that many more rounds.
     """
+    if not isinstance(delay, Integral) or delay < 0:
+        raise InputError(f"the delay is a whole number of rounds, 0 or more; not {delay!r}")
     wanted = modelled_rule(algorithm) if algorithm else None
     with tempfile.TemporaryFile() as scratch:
-        with opened(path) as file:
-            log = Log(file, scratch, columns or {}, Scale.of(range, rewards), budget)
+        with opened_log(path, columns or {}, rewards) as source:
+            log = Log(source, scratch, Arms(source, arms, arms_from), Scale.of(range, rewards), budget)
+        if delay or not log.roles.columns.keys() & {"p", "advice"}:
+            raise InputError(
+                f"{log.source} cannot be judged: the judge needs every probability, and no delay"
+            )
         games = [game for game in _games(log) if not wanted or game == wanted.game]
         if wanted and not games:
             raise InputError(f"{path} cannot be a log of {wanted.name}, which needs {_NEEDS[wanted.game]}")
-        first_arm = _first_arm(log, arms_from)
         judge = partial(
             judge_recorded,
             algorithm=algorithm,
@@ -63,13 +75,13 @@ def check_log(
         )
         reports = []
         for game in games:
-            reports.append(_judged(log, Replayed(log, game, first_arm), judge))
+            reports.append(_judged(log, Replayed(log, game), judge))
             if (rule := reports[-1].get("rule")) and rule.verdict == "pass":
                 return _placed(reports[-1], log)
         if "bandit" in games and any(report.verdict == "fail" for report in reports):
-            _refuse_if_written_late(log, first_arm, judge)
+            _refuse_other_readings(log, judge)
             if "order" not in (columns or {}) and not log.ranking:
-                _refuse_if_sorted(log, first_arm)
+                _refuse_if_sorted(log)
     return _placed(max(reports, key=_telling), log)
 
 
@@ -86,62 +98,33 @@ def _games(log: Log) -> list[Game]:
     return [game for game, present in possible if present]
 
 
-def _first_arm(log: Log, given: int | None) -> int:
-    if given not in (None, 0, 1):
-        raise InputError(f"arms are counted from 0 or from 1, not from {given}")
-    if not log.arms:
-        return 0
-    first, arms = given, log.roles.arms
-    if first is None and log.roles.first == 1 and min(log.arms) > 0:
-        if max(log.arms) < arms:
-            raise InputError(
-                f"{log.source} does not show whether its arms count from 0 or 1; give --arms-from"
-            )
-        first = 1
-    first = first or 0
-    for arm, place in log.arms.items():
-        if not first <= arm < first + arms:
-            advice = "; if they count from 1, give --arms-from 1" * (arm == arms and min(log.arms) > 0)
-            raise InputError(
-                f"{place}: there is no arm {arm:g}, as the arms are {first} to {first + arms - 1}{advice}"
-            )
-    return first
-
-
 def _judged(log: Log, rounds: Iterable[Rounds], judge: "partial[Report]") -> Report:
     rounding = log.costs.rounding() / float(log.scale.high - log.scale.low)
-    precision = replace(log.probabilities.precision(log.roles.arms), cost=rounding)
+    precision = replace(log.probabilities.precision(log.arms.count), cost=rounding)
     return judge(rounds, precision=precision)
 
 
-@dataclass(frozen=True)
-class _MovedDown:
-    """The rounds, each with the probabilities of the row above, and the first with uniform ones."""
-
-    rounds: Iterable[Rounds]
-
-    def __iter__(self) -> Iterator[Rounds]:
-        above = None
-        for part in self.rounds:
-            first = np.full(part.width, 1 / part.width) if above is None else above
-            yield replace(part, probabilities=np.vstack([first, part.probabilities[:-1]]))
-            above = part.probabilities[-1]
-
-
-def _refuse_if_written_late(log: Log, first_arm: int, judge: "partial[Report]") -> None:
-    """No bandit learner can see its draw coming, so probabilities that answer it are the logger's slip."""
-    report = _judged(log, _MovedDown(Replayed(log, "bandit", first_arm)), judge)
-    if (rule := report.get("rule")) and rule.verdict == "pass":
+def _refuse_other_readings(log: Log, judge: "partial[Report]") -> None:
+    """A log that follows the rule once it is read in another way is the logger's slip, not the learner's."""
+    for cause, reading in other_readings(log):
+        if (rule := _judged(log, reading, judge).get("rule")) and rule.verdict == "pass":
+            raise InputError(f"{log.source}: {cause}")
+    if log.arms.is_inferred and not _starts_uniformly(log):
         raise InputError(
-            f"{log.source}: each row holds the probabilities from after that round's update; "
-            "write those that the arm was drawn from"
+            f"{log.source} does not follow the rule on the {log.arms.count:,} arms that it plays, "
+            "but there may be more; give their number with --arms"
         )
 
 
-def _refuse_if_sorted(log: Log, first_arm: int) -> None:
+def _starts_uniformly(log: Log) -> bool:
+    shown = np.fmax.reduce(next(log.replay("bandit")).probabilities[0])
+    return bool(abs(shown * log.arms.count - 1) < 0.5 / (log.arms.count + 1))
+
+
+def _refuse_if_sorted(log: Log) -> None:
     """Random draws shuffle a bandit's arms, so three levels that never change places were ranked."""
     levels = 0
-    for part in Replayed(log, "bandit", first_arm):
+    for part in log.replay("bandit"):
         steps = np.diff(part.probabilities, axis=1)
         if not (steps <= 0).all():
             return
@@ -149,7 +132,7 @@ def _refuse_if_sorted(log: Log, first_arm: int) -> None:
     if levels >= 3:
         raise InputError(
             f"{log.source} has every row's probabilities from the greatest down. If they are ranked, give "
-            f"--column order=NAME for a list of the arms; if they go by arm, --column order={BY_ARM}"
+            f"--column order=NAME for a list of the arms; if they go by arm, --column order={NONE}"
         )
 
 
@@ -165,12 +148,23 @@ def _placed(report: Report, log: Log) -> Report:
         raise InputError(f"{log.skipped[1]}; a log must hold every round of one run, in order")
     if log.ranking and report.verdict != "pass":
         raise InputError(
-            f"{log.source} lists the arms out of order under {quoted(log.ranking)}. "
-            f"If the probabilities are in that order, give --column order={log.ranking}; "
-            f"if they go by arm, give --column order={BY_ARM}"
+            f"{log.source} may list the arms in a changing order under {quoted(log.ranking)}. "
+            f"If a row's entries are in that order, give --column order={log.ranking}; "
+            f"if they go by arm, give --column order={NONE}"
         )
     numerics = report.get("numerics")
     if log.roles.first == 1 and numerics and numerics.round == 1:
         raise InputError(f"{log.source} has no probability for arm 0, and the others do not sum to 1")
-    notes = [f"the first probability that is not a number is in {log.broken}"] if log.broken else []
-    return replace(report, notes=(*report.notes, *notes))
+    return replace(report, notes=(*report.notes, *_notes(log)))
+
+
+def _notes(log: Log) -> Iterator[str]:
+    """What was taken from the file, where another reading is conceivable."""
+    if "propensity" in log.roles.columns:
+        yield "each row's probability was read as that of the arm played"
+    if log.arms.is_inferred:
+        yield f"K = {log.arms.count:,} is the number of arms that were played; if there are more, give --arms"
+    if log.negated:
+        yield "the costs are negative, so they were read as rewards in [0, 1] with a minus sign"
+    if log.broken:
+        yield f"the first probability that is not a number is in {log.broken}"

@@ -1,23 +1,19 @@
 """One pass over a log. It checks every cell, and leaves the numbers in a scratch file to be replayed."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
-from pathlib import Path
-from typing import IO, TextIO
+from fractions import Fraction
+from typing import IO
 
 import numpy as np
 
 from regretkit.formats.blocks import Scale
 from regretkit.formats.cells import Array, Cells
-from regretkit.formats.files import peek
-from regretkit.formats.sheets import Sheet
+from regretkit.logs.arms import Arms
 from regretkit.logs.digits import Printed
-from regretkit.logs.lines import Lines
-from regretkit.logs.roles import Roles, mentions_play, other_lists, roles_of
+from regretkit.logs.roles import Roles
+from regretkit.logs.sources import Source
 from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
@@ -25,74 +21,68 @@ from regretkit_validation.foreign.rounds import Rounds
 
 _CELLS = 2**17  # replayed at once
 _LEAST_ROUNDS = 2000  # in the first batch, on which the algorithm is identified
-_SETTINGS_LINES = 10
 _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)(\(ind\))?\s*", re.IGNORECASE)
 
 
 class Log:
-    def __init__(
-        self, file: TextIO, scratch: IO[bytes], columns: Mapping[str, str], scale: Scale, budget: Budget
-    ) -> None:
-        self.source, self._scratch = str(file.name), scratch
-        self.roles, batches = _opened(file, columns, scale.rewards)
+    def __init__(self, source: Source, scratch: IO[bytes], arms: Arms, scale: Scale, budget: Budget) -> None:
+        self.source, self.roles, self.arms, self._scratch = source.name, source.roles, arms, scratch
         self.scale = replace(scale, rewards=self.roles.rewards)
         self.rounds = 0
         self.probabilities, self.costs = Printed(), Printed()
-        self.arms: dict[float, str] = {}  # the least and the greatest played, each with a place
         self.broken: str | None = None  # the place of the first probability that is NaN or infinite
         self.skipped: tuple[int, str] | None = None  # the first round that is numbered out of turn, and where
-        self.ranking = ""  # the name of a list that has no role, and holds the arms out of order
+        self.negated = False  # whether the costs were found to be rewards with a minus sign
+        self._may_be_negated = source.is_vowpal and self.scale == Scale()
         self._origin = 0.0
         self._hole: InputError | None = None
         self._places = _places(self.roles)
-        for cells in batches:
+        for cells in source.batches:
             budget.check()
             parts = [
                 self._numbers(role, cells.columns(range(*place))) for role, place in self._places.items()
             ]
             scratch.write(np.hstack(parts).tobytes())
+            source.rankings.watch(cells.columns(range(len(self.roles.chosen), len(cells.titles))))
             self.rounds += len(cells.lines)
+        self.ranking = source.rankings.found
+        arms.settle()
 
-    def replay(self, game: Game, first_arm: int) -> Iterator[Rounds]:
-        width = sum(map(len, self.roles.columns.values()))
-        size = max(_CELLS // width, min(_LEAST_ROUNDS, 16 * _CELLS // width), 1)
+    def replay(self, game: Game) -> Iterator[Rounds]:
+        width = len(self.roles.chosen)
+        cells = max(width, self.arms.count)
+        size = max(_CELLS // cells, min(_LEAST_ROUNDS, 16 * _CELLS // cells), 1)
         for start in range(0, self.rounds, size):
             self._scratch.seek(8 * width * start)
-            data = self._scratch.read(8 * width * size)
-            rows = np.frombuffer(data).reshape(-1, width)
+            rows = np.frombuffer(self._scratch.read(8 * width * size)).reshape(-1, width)
             yield _rounds(
-                game, {role: rows[:, slice(*place)] for role, place in self._places.items()}, first_arm
+                game, {role: rows[:, slice(*place)] for role, place in self._places.items()}, self.arms
             )
 
     def _numbers(self, role: str, cells: Cells) -> Array:
-        if role == "p":
-            return self._probabilities(cells)
-        if role == "round":
-            return self._round_numbers(cells)
-        if role == "ranking":
-            with suppress(InputError):
-                if (np.diff(cells.numbers().floats(), axis=1) < 0).any():
-                    self.ranking = self.roles.ranking
-            return np.zeros(cells.starts.shape)
+        readers = {
+            "p": self._probabilities,
+            "propensity": self._probabilities,
+            "round": self._round_numbers,
+            "order": self.arms.order,
+            "arm": self.arms.played,
+            "cost": self._costs,
+            "costs": self._costs,
+        }
+        return readers.get(role, self._votes)(cells)
+
+    def _votes(self, cells: Cells) -> Array:
+        values, low, high = cells.numbers().floats(), float(self.scale.low), float(self.scale.high)
+        cells.refuse((values != low) & (values != high), f"is not {low:g} or {high:g}")
+        return np.asarray(values == high, float)
+
+    def _costs(self, cells: Cells) -> Array:
         numbers = cells.numbers()
         values = numbers.floats()
-        if role == "order":
-            ranks = values.argsort(axis=1).argsort(axis=1)
-            cells.refuse(
-                values != ranks + (values.min() > 0), "does not make a list of all the arms, each once"
-            )
-            return values
-        if role == "arm":
-            cells.refuse(values != np.rint(values), "is not the number of an arm")
-            for row in (int(values.argmin()), int(values.argmax())):
-                self.arms.setdefault(float(values[row, 0]), cells.place(row, 0))
-            self.arms = {arm: self.arms[arm] for arm in (min(self.arms), max(self.arms))}
-            return values
-        low, high = float(self.scale.low), float(self.scale.high)
-        if role not in ("cost", "costs"):
-            cells.refuse((values != low) & (values != high), f"is not {low:g} or {high:g}")
-            return np.asarray(values == high, float)
+        if self._may_be_negated and not self.rounds and values.min() < 0 and values.max() <= 0:
+            self.scale, self.negated = Scale(Fraction(-1), Fraction(0)), True
         self.scale.check_percentages(cells)
+        low, high = float(self.scale.low), float(self.scale.high)
         slack = 1e-15 * max(abs(low), abs(high))  # of reading a decimal as a float
         cells.refuse((values < low - slack) | (values > high + slack), self.scale.outside("").strip())
         self.costs.watch(numbers, values, (low < values) & (values < high) & (values != 0))
@@ -100,7 +90,7 @@ class Log:
 
     def _probabilities(self, cells: Cells) -> Array:
         """NaN that lasts to the end is the learner's fault. NaN that comes and goes is a hole in the file."""
-        values = np.full(cells.starts.shape, np.nan)
+        values = np.full(cells.starts.shape, np.inf)  # to the judge, NaN is what was not logged
         if self._hole:
             if _not_finite(cells, 0) is None:
                 raise self._hole
@@ -145,10 +135,9 @@ class Replayed:
 
     log: Log
     game: Game
-    first_arm: int
 
     def __iter__(self) -> Iterator[Rounds]:
-        return self.log.replay(self.game, self.first_arm)
+        return self.log.replay(self.game)
 
 
 def _not_finite(cells: Cells, row: int) -> int | None:
@@ -157,68 +146,26 @@ def _not_finite(cells: Cells, row: int) -> int | None:
     return next((column for column in columns if _NOT_FINITE.fullmatch(cells.cell(row, column))), None)
 
 
-def _opened(file: TextIO, columns: Mapping[str, str], rewards: bool) -> tuple[Roles, Iterator[Cells]]:
-    """The roles, and batches that hold their columns in their order."""
-    start = peek(file)
-    suffix = Path(file.name.removesuffix(".gz")).suffix.lower()
-    if start.startswith(b"{") or suffix in (".json", ".jsonl", ".ndjson"):
-        lines = Lines(file)
-        roles = _first_round(lines, columns, rewards)
-        if "order" not in columns:
-            roles = _with_ranking(roles, lines.header, lines.first_cell)
-        return roles, lines.batches(_chosen(roles))
-    sheet = Sheet(file)
-    if sheet.header is None:
-        raise InputError(f"{sheet.source} needs a header that names its columns, such as p0,p1,arm,cost")
-    roles, batches = roles_of(sheet.source, sheet.header, columns, rewards), sheet.batches()
-    if (first := next(batches, None)) is not None:
-        batches = chain([first], batches)
-        if "order" not in columns:
-            roles = _with_ranking(roles, sheet.header, partial(first.cell, 0))
-    return roles, (cells.columns(_chosen(roles)) for cells in batches)
-
-
-def _with_ranking(roles: Roles, header: Sequence[str], first_cell: Callable[[int], str]) -> Roles:
-    """A list of all the arms may be the order of the probabilities, so it is watched."""
-    for name, columns in other_lists(header, roles).items() if "p" in roles.columns else ():
-        listed = {first_cell(column).strip().removesuffix(".0") for column in columns}
-        if any(listed == set(map(str, range(first, first + roles.arms))) for first in (0, 1)):
-            return replace(roles, columns=roles.columns | {"ranking": columns}, ranking=name)
-    return roles
-
-
-def _first_round(lines: Lines, columns: Mapping[str, str], rewards: bool) -> Roles:
-    """Objects that hold no probabilities may come first, with a run's settings."""
-    faults: list[InputError] = []
-    while True:
-        try:
-            return roles_of(lines.source, lines.header, columns, rewards)
-        except InputError as fault:
-            faults.append(fault)
-            if mentions_play(lines.header, columns):
-                raise
-            if len(faults) > _SETTINGS_LINES or not lines.skip():
-                raise faults[0] from None
-
-
-def _chosen(roles: Roles) -> list[int]:
-    return [column for columns in roles.columns.values() for column in columns]
-
-
 def _places(roles: Roles) -> dict[str, tuple[int, int]]:
     ends = np.cumsum([len(columns) for columns in roles.columns.values()]).tolist()
     return {role: (start, end) for role, start, end in zip(roles.columns, [0, *ends], ends, strict=False)}
 
 
-def _rounds(game: Game, parts: dict[str, Array], first_arm: int) -> Rounds:
+def _rounds(game: Game, parts: dict[str, Array], arms: Arms) -> Rounds:
     if game == "advice":
         wrong = np.abs(parts["advice"] - parts["outcome"])
         return Rounds(game, wrong, predictions=parts["prediction"][:, 0], outcomes=parts["outcome"][:, 0])
+    rows = np.arange(len(next(iter(parts.values()))))
+    played = parts["arm"][:, 0].astype(int) - arms.first if "arm" in parts else None
     if "order" in parts:
+        if arms.by_place:
+            played = parts["order"].argsort(axis=1).argsort(axis=1)[rows, played]
         places = parts["order"].argsort(axis=1)
         parts |= {role: np.take_along_axis(parts[role], places, 1) for role in parts.keys() & {"p", "costs"}}
-    arms = parts["arm"][:, 0].astype(int) - first_arm if "arm" in parts else None
+    probabilities = parts["p"] if "p" in parts else np.full((len(rows), arms.count), np.nan)
+    if "propensity" in parts:
+        probabilities[rows, played] = parts["propensity"][:, 0]
     if game == "full":
-        return Rounds(game, parts["costs"], parts["p"], arms)
-    costs = parts["cost"][:, 0] if "cost" in parts else parts["costs"][np.arange(len(parts["p"])), arms]
-    return Rounds(game, costs, parts["p"], arms)
+        return Rounds(game, parts["costs"], probabilities, played)
+    costs = parts["cost"][:, 0] if "cost" in parts else parts["costs"][rows, played]
+    return Rounds(game, costs, probabilities, played)
