@@ -16,7 +16,7 @@ from zoo.specimen import RULES
 FAMILIES = [each for each in SPECIMENS if each.make.__module__ not in ("zoo.correct", "zoo.faulty")]
 VALUES = {
     "eta": 0.4, "gamma": 0.2, "beta": 0.05, "alpha": 0.1, "q": 3.5, "epsilon": 0.2, "temperature": 0.3,
-    "m": 4, "discount": 0.8, "step": 0.2, "rate": 0.05, "width": 0.5, "memory": 0.8,
+    "m": 4, "discount": 0.8, "step": 0.2, "rate": 0.05, "width": 0.5, "memory": 0.8, "level": 1, "zeta": 0.5,
 }  # fmt: skip
 
 
@@ -47,7 +47,7 @@ LONG = [
     (noisy, 300, 5, 6),
     (switching, 8000, 2, 1),
 ]
-LONGEST = [(switching, 70_000, 2, 1)]
+LONGEST = [(noisy, 5000, 2, 1), (switching, 70_000, 2, 1)]
 
 
 class Departure(Exception):

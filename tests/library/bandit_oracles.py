@@ -5,6 +5,7 @@ rewards are written with rewards.
 """
 
 from fractions import Fraction
+from statistics import mean, pvariance
 from typing import NamedTuple
 
 from library.full_oracles import first_least, gibbs, given
@@ -112,7 +113,7 @@ def epsilon_greedy(K, T, past, epsilon=None, untried=1):
 
 
 def softmax(K, T, past, temperature=Fraction(1, 10), untried=1):
-    return gibbs(mean / number(temperature) for mean in mean_rewards(K, past, untried))
+    return gibbs(each / number(temperature) for each in mean_rewards(K, past, untried))
 
 
 def explore_then_commit(K, T, past, m=None):
@@ -120,3 +121,33 @@ def explore_then_commit(K, T, past, m=None):
     if len(past) < m * K:
         return [mp.mpf(arm == len(past) % K) for arm in range(K)]
     return first_greatest(number(sum(own)) for own in rewards(K, past[: m * K]))
+
+
+def _optimistic(K, past, bonus):
+    """`bonus` takes an arm's number of draws, and the variance of its rewards."""
+    if len(past) < K:
+        return [mp.mpf(arm == len(past)) for arm in range(K)]
+    return first_greatest(
+        number(mean(own)) + bonus(len(own), number(pvariance(own))) for own in rewards(K, past)
+    )
+
+
+def moss(K, T, past, alpha=1, n=None):
+    share = given(n, mp.mpf(T)) / K
+    return _optimistic(
+        K, past, lambda s, _: mp.sqrt(number(alpha) * mp.log(share / s) / s) if s < share else 0
+    )
+
+
+def ucb_v(K, T, past, zeta=Fraction(6, 5), n=None):
+    exploration = number(zeta) * mp.log(given(n, len(past)))
+    return _optimistic(
+        K, past, lambda s, variance: (mp.sqrt(2 * variance * exploration * s) + 3 * exploration) / s
+    )
+
+
+def ucb_tuned(K, T, past, n=None):
+    level = mp.log(given(n, len(past)))
+    return _optimistic(
+        K, past, lambda s, variance: mp.sqrt(level / s * min(0.25, variance + mp.sqrt(2 * level / s)))
+    )

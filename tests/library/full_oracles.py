@@ -147,6 +147,24 @@ def regret_matching_plus(K, T, past):
     return shares_or_uniform([positive(max(sums)) for sums in stretches])
 
 
+def predictive_regret_matching_plus(K, T, past):
+    """As above, but every stretch has the last round once more."""
+    stretches = (
+        [mp.fsum(own[since:] + own[-1:]) for since in range(len(past) + 1)] for own in regrets(K, past)
+    )
+    return shares_or_uniform([positive(max(sums)) for sums in stretches])
+
+
+def discounted_regret_matching(K, T, past, alpha=Fraction(3, 2), beta=0):
+    def discounted(own):
+        total = mp.zero
+        for t, regret in enumerate(own, start=1):
+            total = (total + regret) / (1 + mp.mpf(t) ** -number(alpha if total + regret > 0 else beta))
+        return total
+
+    return shares_or_uniform([positive(discounted(own)) for own in regrets(K, past)])
+
+
 def polynomial_weights(K, T, past, q=None):
     q = given(q, 2 * mp.log(K) if K >= 3 else mp.mpf(2))
     return shares_or_uniform([chance ** (q - 1) for chance in regret_matching(K, T, past)])
@@ -156,7 +174,16 @@ def gradient_descent(K, T, past, eta=None):
     if not past:
         return [mp.one / K] * K
     eta = given(eta, 1 / mp.sqrt(len(past)))
-    point = [p - eta * number(cost) for p, cost in zip(*past[-1], strict=True)]
+    return _nearest([p - eta * number(cost) for p, cost in zip(*past[-1], strict=True)])
+
+
+def dual_averaging(K, T, past, eta=None):
+    eta = given(eta, 1 / mp.sqrt(K * (len(past) + 1)))
+    return _nearest([-eta * total for total in totals(K, past)])
+
+
+def _nearest(point):
+    K = len(point)
     faces = (face for size in range(1, K + 1) for face in combinations(range(K), size))
     feet = [foot for face in faces if min(foot := _foot(point, face)) >= 0]
     return min(feet, key=lambda foot: mp.fsum((a - b) ** 2 for a, b in zip(foot, point, strict=True)))

@@ -5,10 +5,11 @@ import random
 from collections import deque
 
 import numpy as np
+import scipy
 
 from zoo.correct import softmax
 from zoo.exponential import gibbs
-from zoo.potentials import dot, project_by_sorting, shares
+from zoo.potentials import dot, shares
 from zoo.specimen import correct, faulty
 
 
@@ -50,55 +51,6 @@ class MovingAverageHedge(FadingHedge):
 
     def update(self, costs):
         super().update((1 - self.discount) * np.asarray(costs))
-
-
-@correct("dual-averaging.toml")
-class LazyProjection:
-    def __init__(self, arms, eta):
-        self.eta, self.point = eta, np.zeros(arms)
-
-    def probabilities(self):
-        return project_by_sorting(self.point - self.point.max())
-
-    def update(self, costs):
-        self.point -= self.eta * np.asarray(costs)
-
-
-@correct("dual-averaging.toml", eta="1/sqrt(t)")
-class BisectedSparsemax:
-    halvings = 55
-
-    def __init__(self, arms):
-        self.round, self.earned = 1, [0.0] * arms
-
-    def probabilities(self):
-        most = max(self.earned)
-        scores = [(earned - most) / math.sqrt(self.round) for earned in self.earned]
-        low, high = -1.0, 0.0
-        for _ in range(self.halvings):
-            level = (low + high) / 2
-            low, high = (level, high) if sum(s - level for s in scores if s > level) > 1 else (low, level)
-        return shares([max(score - low, 0.0) for score in scores])
-
-    def update(self, gains):
-        self.round += 1
-        self.earned = [earned + gain for earned, gain in zip(self.earned, gains, strict=True)]
-
-
-@faulty("dual-averaging.toml", "rule")
-class EagerProjection(LazyProjection):
-    """Stores the projected point."""
-
-    def update(self, costs):
-        self.point = self.probabilities()
-        super().update(costs)
-
-
-@faulty("dual-averaging.toml", "rule", eta="1/sqrt(t)")
-class CoarseSparsemax(BisectedSparsemax):
-    """Bisects only ten times."""
-
-    halvings = 10
 
 
 @correct("variable-share.toml", eta="1", alpha="0.05")
@@ -356,6 +308,47 @@ class RootlessElimination(Elimination):
 
     def radius(self):
         return math.sqrt(self.level) / self.passes
+
+
+@correct("kl-ucb.toml")
+class SmoothedKLUCB:
+    """Each arm starts with half a win from one draw."""
+
+    halvings = 52
+
+    def __init__(self, arms, level):
+        self.level, self.round, self.draws, self.wins = level, 1, np.ones(arms), np.full(arms, 0.5)
+
+    def divergence(self, mean, other):
+        return scipy.special.rel_entr(mean, other) + scipy.special.rel_entr(1 - mean, 1 - other)
+
+    def sample(self):
+        means, room = self.wins / self.draws, self.level * math.log(self.round + 1) / self.draws
+        index, step = means, 1 - means
+        for _ in range(self.halvings):
+            step = step / 2
+            index = index + step * (self.divergence(means, index + step) <= room)
+        return int(index.argmax())
+
+    def update(self, arm, reward):
+        self.round += 1
+        self.draws[arm] += 1
+        self.wins[arm] += reward
+
+
+@faulty("kl-ucb.toml", "rule")
+class SwappedDivergence(SmoothedKLUCB):
+    """The divergence has its arguments the wrong way round."""
+
+    def divergence(self, mean, other):
+        return super().divergence(other, mean)
+
+
+@faulty("kl-ucb.toml", "rule")
+class CoarseKLUCB(SmoothedKLUCB):
+    """Bisects only six times."""
+
+    halvings = 6
 
 
 @correct("forgiving-majority.toml")

@@ -243,6 +243,121 @@ class StalePlus(PlusMatcher):
         super().update(rewards)
 
 
+@correct("predictive-regret-matching-plus")
+class PredictivePlus(ArrayPlus):
+    prediction = 0.0
+
+    def probabilities(self):
+        return np.array(shares(np.maximum(self.q + self.prediction, 0)))
+
+    def update(self, costs):
+        self.prediction = self.regrets(costs)
+        self.q = np.maximum(self.q + self.prediction, 0)
+
+
+@correct("predictive-regret-matching-plus")
+class UtilityPredictor(PlusMatcher):
+    """Predicts the utilities, and turns them into regrets with its last strategy."""
+
+    def __init__(self, arms, seed=0):
+        super().__init__(arms, seed)
+        self.strategy, self.expected = [1 / arms] * arms, [0.0] * arms
+
+    def predicted_value(self):
+        return dot(self.strategy, self.expected)
+
+    def probabilities(self):
+        return self.strategy
+
+    def update(self, rewards):
+        super().update(rewards)
+        self.expected = rewards
+        value = self.predicted_value()
+        self.strategy = shares(
+            [max(q + x - value, 0.0) for q, x in zip(self.regret_sum, rewards, strict=True)]
+        )
+
+
+@faulty("predictive-regret-matching-plus", "rule")
+class UncentredPredictor(UtilityPredictor):
+    """Adds the predicted utilities, not their regrets."""
+
+    def predicted_value(self):
+        return 0.0
+
+
+@faulty("predictive-regret-matching-plus", "rule")
+class StoredPrediction(PredictivePlus):
+    """Leaves each prediction in its totals."""
+
+    def update(self, costs):
+        self.q, self.prediction = np.maximum(self.q + self.prediction, 0), 0.0
+        super().update(costs)
+
+
+@faulty("predictive-regret-matching-plus", "rule")
+class UnclippedPredictive(PredictivePlus):
+    """Does not clip its totals."""
+
+    def update(self, costs):
+        self.prediction = self.regrets(costs)
+        self.q += self.prediction
+
+
+@correct("discounted-regret-matching", alpha="3/2", beta="0")
+class DiscountedMatcher(RegretMatcher):
+    powers, iteration = (1.5, 0), 0
+
+    def discount(self):
+        self.iteration += 1
+        above, below = (1 / (1 + self.iteration**-power) for power in self.powers)
+        self.regret_sum = [regret * (above if regret > 0 else below) for regret in self.regret_sum]
+
+    def update(self, rewards):
+        super().update(rewards)
+        self.discount()
+
+
+@correct("discounted-regret-matching", alpha="1", beta="1")
+class LinearMatcher:
+    """Weighs round t by t, and never discounts."""
+
+    def __init__(self, arms):
+        self.round, self.regrets = 1, np.zeros(arms)
+
+    def probabilities(self):
+        return np.array(shares(self.regrets.clip(0)))
+
+    def update(self, costs):
+        self.regrets += self.round * (self.probabilities() @ costs - np.asarray(costs))
+        self.round += 1
+
+
+@faulty("discounted-regret-matching", "rule", alpha="3/2", beta="0")
+class DiscountsFirst(DiscountedMatcher):
+    """Discounts before it adds the round's regrets."""
+
+    def update(self, rewards):
+        self.discount()
+        RegretMatcher.update(self, rewards)
+
+
+@faulty("discounted-regret-matching", "rule", alpha="3/2", beta="0")
+class OneDiscount(DiscountedMatcher):
+    """Uses alpha for the negative regrets too."""
+
+    powers = (1.5, 1.5)
+
+
+@faulty("discounted-regret-matching", "rule", alpha="1", beta="1")
+class ZeroBasedLinear(LinearMatcher):
+    """Counts its rounds from 0, so the first has no weight."""
+
+    def __init__(self, arms):
+        super().__init__(arms)
+        self.round = 0
+
+
 @correct("polynomial-weights")
 class PolynomialPotential:
     def __init__(self, arms, q):
@@ -489,3 +604,63 @@ class LateStepAscent(DroppingAscent):
     def __init__(self, arms):
         super().__init__(arms)
         self.steps = 1
+
+
+@correct("dual-averaging")
+class LazyProjection:
+    def __init__(self, arms, eta):
+        self.eta, self.point = eta, np.zeros(arms)
+
+    def probabilities(self):
+        return project_by_sorting(self.point - self.point.max())
+
+    def update(self, costs):
+        self.point -= self.eta * np.asarray(costs)
+
+
+@correct("dual-averaging", eta="1/sqrt(t)")
+class BisectedSparsemax:
+    halvings = 55
+
+    def __init__(self, arms):
+        self.round, self.earned = 1, [0.0] * arms
+
+    def probabilities(self):
+        most = max(self.earned)
+        scores = [(earned - most) / math.sqrt(self.round) for earned in self.earned]
+        low, high = -1.0, 0.0
+        for _ in range(self.halvings):
+            level = (low + high) / 2
+            low, high = (level, high) if sum(s - level for s in scores if s > level) > 1 else (low, level)
+        return shares([max(score - low, 0.0) for score in scores])
+
+    def update(self, gains):
+        self.round += 1
+        self.earned = [earned + gain for earned, gain in zip(self.earned, gains, strict=True)]
+
+
+@faulty("dual-averaging", "rule")
+class EagerProjection(LazyProjection):
+    """Stores the projected point."""
+
+    def update(self, costs):
+        self.point = self.probabilities()
+        super().update(costs)
+
+
+@faulty("dual-averaging", "rule", eta="1/sqrt(t)")
+class CoarseSparsemax(BisectedSparsemax):
+    """Bisects only ten times."""
+
+    halvings = 10
+
+
+@faulty("dual-averaging", "rule")
+class MeanProjection(LazyProjection):
+    """Projects the mean costs, not the totals."""
+
+    rounds = 0
+
+    def update(self, costs):
+        self.rounds += 1
+        self.point += (-self.eta * np.asarray(costs) - self.point) / self.rounds

@@ -134,6 +134,162 @@ class ShortCountUCB(LowerConfidence):
         self.pulls = self.pulls.astype(np.int16)
 
 
+# Other bonuses
+
+
+class Welford(TutorialUCB):
+    """Keeps each arm's sum of squared deviations."""
+
+    def __init__(self, arms, seed=0):
+        super().__init__(arms, seed)
+        self.deviations = [0.0] * arms
+
+    def sample(self):
+        if 0 in self.counts:
+            return self.counts.index(0)
+        level, arms = math.log(sum(self.counts)), zip(self.values, self.counts, self.deviations, strict=True)
+        return self.any_best([mean + self.width(level, n, spread / n) for mean, n, spread in arms])
+
+    def update(self, arm, reward):
+        before = self.values[arm]
+        super().update(arm, reward)
+        self.deviations[arm] += abs((reward - before) * (reward - self.values[arm]))
+
+
+class Moments(Sums):
+    def __init__(self, arms):
+        super().__init__(arms)
+        self.squares = np.zeros(arms)
+
+    def variances(self):
+        return np.maximum(self.squares / self.pulls - self.means() ** 2, 0)
+
+    def probabilities(self):
+        return among_least(self.means() - self.widths() if self.pulls.all() else self.pulls)
+
+    def update(self, arm, cost):
+        super().update(arm, cost)
+        self.squares[arm] += cost * cost
+
+
+@correct("moss", alpha="1", n="max(t - 1, 1)")
+class AnytimeMOSS(TutorialUCB):
+    def bonus(self, count):
+        return math.sqrt(max(math.log(sum(self.counts) / len(self.counts) / count), 0) / count)
+
+
+@correct("moss", n="T")
+class HorizonMOSS(Moments):
+    def __init__(self, arms, horizon, alpha):
+        super().__init__(arms)
+        self.share, self.alpha = horizon / arms, alpha
+
+    def widths(self):
+        return np.sqrt(self.alpha / self.pulls * (np.log(self.share) - np.log(self.pulls)).clip(0))
+
+
+@faulty("moss", "rule", n="T")
+class UnsharedMOSS(HorizonMOSS):
+    """Does not divide the horizon by K."""
+
+    def __init__(self, arms, horizon, alpha):
+        super().__init__(arms, horizon * arms, alpha)
+
+
+@faulty("moss", "rule", n="T")
+class AbsoluteMOSS(HorizonMOSS):
+    """Takes the logarithm's size, not its positive part."""
+
+    def widths(self):
+        return np.sqrt(self.alpha / self.pulls * np.abs(np.log(self.share / self.pulls)))
+
+
+@faulty("moss", "rule", alpha="1", n="max(t - 1, 1)")
+class WholeQuotientMOSS(TutorialUCB):
+    """Divides in integers."""
+
+    def bonus(self, count):
+        return math.sqrt(math.log(max(sum(self.counts) // (len(self.counts) * count), 1)) / count)
+
+
+@correct("ucb-v", zeta="1", n="max(t - 1, 1)")
+class WelfordUCBV(Welford):
+    def width(self, level, count, variance):
+        return math.sqrt(2 * variance * level / count) + 3 * level / count
+
+
+@correct("ucb-v", n="t")
+class MomentUCBV(Moments):
+    def __init__(self, arms, zeta):
+        super().__init__(arms)
+        self.zeta = zeta
+
+    def widths(self):
+        exploration = self.zeta * np.log(self.pulls.sum() + 1) / self.pulls
+        return np.sqrt(2 * self.variances() * exploration) + 3 * exploration
+
+
+@faulty("ucb-v", "rule", n="t")
+class UncentredUCBV(MomentUCBV):
+    """Takes the mean square for the variance."""
+
+    def variances(self):
+        return self.squares / self.pulls
+
+
+@faulty("ucb-v", "rule", zeta="1", n="max(t - 1, 1)")
+class BesselUCBV(WelfordUCBV):
+    """Its variance divides by one less than the count."""
+
+    def width(self, level, count, variance):
+        return super().width(level, count, variance * count / max(count - 1, 1))
+
+
+@faulty("ucb-v", "rule", zeta="1", n="max(t - 1, 1)")
+class ShortUCBV(Welford):
+    """Lacks the second term of the bonus."""
+
+    def width(self, level, count, variance):
+        return math.sqrt(2 * variance * level / count)
+
+
+@correct("ucb-tuned", n="max(t - 1, 1)")
+class WelfordTuned(Welford):
+    def width(self, level, count, variance):
+        return math.sqrt(level / count * min(0.25, variance + math.sqrt(2 * level / count)))
+
+
+@correct("ucb-tuned", n="t")
+class MomentTuned(Moments):
+    def widths(self):
+        ratio = np.log(self.pulls.sum() + 1) / self.pulls
+        return np.sqrt(ratio) * np.sqrt(self.variances() + np.sqrt(2 * ratio)).clip(max=0.5)
+
+
+@faulty("ucb-tuned", "rule", n="max(t - 1, 1)")
+class MaxTuned(Welford):
+    """Takes the greater of 1/4 and its estimate."""
+
+    def width(self, level, count, variance):
+        return math.sqrt(level / count * max(0.25, variance + math.sqrt(2 * level / count)))
+
+
+@faulty("ucb-tuned", "rule", n="max(t - 1, 1)")
+class PlugInTuned(Welford):
+    """Uses the variance itself, with no margin."""
+
+    def width(self, level, count, variance):
+        return math.sqrt(level / count * min(0.25, variance))
+
+
+@faulty("ucb-tuned", "rule", n="t")
+class DeviationTuned(MomentTuned):
+    """Takes the standard deviation for the variance. The cap hides this until an arm has many draws."""
+
+    def variances(self):
+        return np.sqrt(super().variances())
+
+
 # Epsilon-greedy
 
 
