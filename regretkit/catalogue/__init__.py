@@ -1,5 +1,8 @@
-"""The claims of the two lectures, as printed and as corrected, in ordinary claim files."""
+"""Published statements, as ordinary claim files."""
 
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).parent
+
+LECTURES = (_FOLDER / "lecture-07", _FOLDER / "lecture-10")  # as printed, and as corrected
+LITERATURE = _FOLDER / "literature"

@@ -14,6 +14,7 @@ from regretkit.reports.terminal import printable
 
 @click.command("audit")
 @click.argument("claims", nargs=-1, metavar="[CLAIM.toml]...")
+@click.option("--literature", is_flag=True, help="Audit the catalogue of published statements.")
 @click.option("--only", multiple=True, metavar="NAME", help="Only claims with this name; * is a wildcard.")
 @click.option("--save", metavar="DIR", help="Write each proof and witness into this folder.")
 @click.option("--html", metavar="FILE", help="Write the report as one self-contained page.")

@@ -14,6 +14,7 @@ from regretkit_reference.adversary import ADVERSARY_CLASSES
 from regretkit_reference.algorithms import LIBRARY, Game, Rule, read_rule
 from regretkit_reference.algorithms.reading import KEYS as RULE_KEYS
 from regretkit_reference.algorithms.reading import read_formula
+from regretkit_reference.algorithms.recurrence import checked_size
 from regretkit_reference.algorithms.tuning import parameter_name, resolved
 from regretkit_reference.claim import (
     EVERY,
@@ -28,9 +29,12 @@ from regretkit_reference.claim import (
     read_conditions,
     read_term,
 )
+from regretkit_reference.claim.form import calls_of
+from regretkit_reference.claim.language import AVERAGES, SUM
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula import Comparison, Symbol, Term, parse, parse_comparison, parse_conditions
 from regretkit_reference.formula.algebra import ZERO, rewritten
+from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.vocabulary import is_timed, is_vector, name_of
 
 MAX_ITEMS = 100  # assumptions, or steps
@@ -70,12 +74,23 @@ class OwnLearner(NamedTuple):
     takes: frozenset[str]
 
 
+class Written(NamedTuple):
+    """The keys of a claim, and the file that they came from."""
+
+    keys: Mapping[str, Any]
+    path: FilePath | None = None
+
+    def entry(self, learner: OwnLearner | None = None) -> Entry:
+        if self.path is None:
+            return entry(self.keys, learner=learner)
+        try:
+            return entry(self.keys, Path(self.path).stem, learner, Path(self.path).parent)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+
+
 def read(path: FilePath, learner: OwnLearner | None = None) -> Entry:
-    data = read_toml(path)
-    try:
-        return entry(data, Path(path).stem, learner, Path(path).parent)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return Written(read_toml(path), path).entry(learner)
 
 
 def entry(
@@ -226,9 +241,28 @@ def _parameters(table: object, rule: Rule | None) -> dict[str, Term]:
     return formulas
 
 
+def _abbreviations_written_out(comparisons: list[Comparison], taken: set[str]) -> list[Comparison]:
+    """An assumption such as V == sum_t(loss**2) only names a term, which no rational V need equal."""
+    in_calls = _symbols(
+        calls_of([SUM, *AVERAGES, "tracking_regret"], [each.as_term() for each in comparisons])
+    )
+    for each in comparisons[1:]:
+        match each:
+            case Comparison(Symbol(name), "==", x) if not is_plain(x) and name not in {
+                *taken,
+                *in_calls,
+                *x.symbols(),
+            }:
+                others = [other.substitute({name: x}) for other in comparisons if other is not each]
+                for other in others:
+                    checked_size(other.as_term(), f"{name}, where it is used")
+                return _abbreviations_written_out(others, taken)
+    return comparisons
+
+
 def _without_sums(comparison: Comparison) -> Term:
     """Inside a sum over the rounds, a parameter's name can stand for its schedule."""
-    return rewritten(comparison.as_term(), lambda x: ZERO if x.function == "sum_t" else x)
+    return rewritten(comparison.as_term(), lambda x: ZERO if x.function == SUM else x)
 
 
 def _defaults_kept(rule: Rule, spoken: set[str]) -> dict[str, Term]:
@@ -269,11 +303,15 @@ def _claim(fields: _Fields, rule: Rule | None) -> Claim:
                 parameters[name] = value
             case _:
                 given.append(each)
+    taken = {*SIZES, *QUANTITIES, "t", "i", "least_gap", *names, *_symbols(parameters.values())}
+    taken |= {str(each.target) for each in (rule.start if rule else ())}
+    taken |= {name for step in fields.items("steps") for name in re.findall(r"\w+", str(step))}
+    statement, *given = _abbreviations_written_out([fields.statement(), *given], taken)
     if rule is not None:
-        spoken = _symbols(map(_without_sums, [fields.statement(), *given]))
+        spoken = _symbols(map(_without_sums, [statement, *given]))
         parameters = _defaults_kept(rule, spoken) | parameters
     return Claim(
-        fields.statement(),
+        statement,
         tuple(given),
         algorithm,
         fields.choice("game", get_args(Game)),

@@ -15,8 +15,7 @@ from regretkit.auditing.examining import examine
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Audit, Finding
 from regretkit.auditing.saving import Archive
-from regretkit.formats import claim_files
-from regretkit.formats.claim_files import Entry, OwnLearner
+from regretkit.formats.claim_files import Entry, OwnLearner, Written
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs, write_text
 from regretkit.formats.rule_files import holds_rule, read_toml
@@ -32,6 +31,7 @@ Source = FilePath | Mapping[str, Any]
 
 def audit(
     *claims: Source | Iterable[Source],
+    literature: bool = False,
     only: Iterable[str] = (),
     implementation: str | Callable[..., Any] | None = None,
     python: FilePath | None = None,
@@ -46,16 +46,17 @@ def audit(
 ) -> Audit:
     """Give each claim a verdict, with evidence.
 
-    A claim is a file, a folder of files, or a dict with a claim file's keys. With none, it audits the
-    catalogue. `only` picks claims by name, with * as a wildcard. `budget` is in seconds a claim.
+    A claim is a file, a folder of files, or a dict with a claim file's keys. `literature` adds the
+    catalogue of published statements, and with neither it audits the lectures.
+    `only` picks claims by name, with * as a wildcard. `budget` is in seconds a claim.
     """
     require_sound_z3()
     Budget.of(budget)
     target = None if implementation is None else Target.of(implementation, python)
-    if target and not claims:
+    if target and (literature or not claims):
         raise InputError("an implementation is audited against a claim file of your own; name one")
-    sources = list(_sources(claims or [catalogue.FOLDER]))
-    inputs = [source for source in sources if not isinstance(source, Mapping)]
+    sources = list(_sources([*claims, *[catalogue.LITERATURE] * literature] or catalogue.LECTURES))
+    inputs: list[FilePath] = [source.path for source in sources if source.path is not None]
     inputs += target.files if target else []
     check_outputs(html, inputs=inputs, folder=save, patterns=["*.*.json"])
     target = target and _offered(target, sources)
@@ -81,44 +82,38 @@ def _about(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _read(source: Source, learner: OwnLearner | None) -> Entry:
-    return (
-        claim_files.entry(source, learner=learner)
-        if isinstance(source, Mapping)
-        else claim_files.read(source, learner)
-    )
-
-
-def _sources(source: Any) -> Iterator[Source]:
-    """Each claim's dict or file, with the folders opened."""
-    if not isinstance(source, Mapping | str | os.PathLike):
+def _sources(source: Any) -> Iterator[Written]:
+    """Each claim, with the folders opened."""
+    if isinstance(source, Mapping):
+        yield Written(source)
+    elif not isinstance(source, str | os.PathLike):
         yield from (each for part in source for each in _sources(part))
-    elif isinstance(source, Mapping) or not Path(source).is_dir():
-        yield source
-    elif files := sorted(Path(source).rglob("*.toml")):
-        if not (claims := [file for file in files if not holds_rule(read_toml(file))]):
+    elif not Path(source).is_dir():
+        yield Written(read_toml(source), source)
+    elif files := [Written(read_toml(file), file) for file in sorted(Path(source).rglob("*.toml"))]:
+        if not (claims := [file for file in files if not holds_rule(file.keys)]):
             raise InputError(f"the folder {source} holds rule files, but no claim file")
         yield from claims
     else:
         raise InputError(f"the folder {source} holds no .toml files")
 
 
-def _offered(target: Target, sources: Iterable[Source]) -> Target:
+def _offered(target: Target, sources: Iterable[Written]) -> Target:
     """The learner may be given any parameter of a rule that a claim names."""
     for source in sources:
         with suppress(InputError):  # a claim that names no rule is read once the learner is known
-            target = target.offered(_read(source, None).claim.formulas({}))
+            target = target.offered(source.entry().claim.formulas({}))
     return target
 
 
-def _entries(sources: Iterable[Any], target: Target | None) -> list[Entry]:
+def _entries(sources: Iterable[Written], target: Target | None) -> list[Entry]:
     if target is None:
-        return [_read(source, None) for source in sources]
+        return [source.entry() for source in sources]
     from regretkit.auditing.implementations import check_fit, check_ties
 
     with Implementation(target) as implementation:
         learner = OwnLearner(implementation.game, implementation.takes)
-        entries = [_read(source, learner) for source in sources]
+        entries = [source.entry(learner) for source in sources]
         for entry in entries:
             with _about(entry.name):
                 check_fit(entry.claim, implementation)
