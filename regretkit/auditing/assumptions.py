@@ -1,23 +1,27 @@
 """Whether a claim makes sense: something meets its assumptions, and its formulas are defined there."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import takewhile
 
-from regretkit.auditing import small_games
-from regretkit.auditing.search_record import SearchRecord
+from regretkit.auditing.probes import probes
 from regretkit_proofs.kernel import Rejected, real
 from regretkit_proofs.prover import derive, example
+from regretkit_proofs.witness import Requirements, Witness, measured, meets_assumptions, requirements
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, Misplay, Undecided, Undefined
-from regretkit_reference.formula import Call, Comparison, Term, evaluate, parse_comparison, parse_conditions
-from regretkit_search.points import COARSE, FINE, TINY, Point, Points, described, size
+from regretkit_reference.formula import Call, Term, evaluate, parse_comparison, parse_conditions
+from regretkit_reference.instance import Table
+from regretkit_search.points import COARSE, FINE, TINY, Ladder, Point, Points, described, size
 
-PLAY_SECONDS, PLAYED_CELLS = 1, 18  # for trying a rule before its claim is examined
+PLAY_SECONDS, PLAYED_CELLS = 1, 18  # for trying a rule and a claim's terms before the claim is examined
+SMALL = Ladder((1, 2, 3, 4, 16), (1, 2, 3, 6), (), (0.5, 0.01, 4))
+MOST_ARMS = 4096
+SEEDS = 4  # of the random games in which to look for one that meets the assumptions
 
-Search = Callable[[tuple[Comparison, ...], frozenset[str], Budget], Point | None]
 _FALSE = parse_comparison("0 < 0")
 _ORDER = (
     "regret == cost - best and pseudo_regret == cost - best_in_foresight and mistakes == cost "
@@ -30,11 +34,8 @@ _RANGES = {
 }
 
 
-def _meets(conditions: tuple[Comparison, ...], values: Point) -> bool:
-    try:
-        return all(real.holds_at(each, values, Budget.of(1)) for each in conditions)
-    except (Undefined, Undecided):
-        return False
+def _allowed(claim: Claim, point: Point) -> bool:
+    return Requirements(claim.conditions, claim.integers).met_at(point, Budget.of(1))
 
 
 def check_defined(claim: Claim) -> None:
@@ -44,7 +45,7 @@ def check_defined(claim: Claim) -> None:
     points, sides = Points(claim), (claim.goal.left, claim.goal.right)
     outermost = [part for side in sides for part in _free_of_quantities(side, claim)]
     for point in points.on(TINY) + points.on(COARSE):
-        if not _meets(claim.conditions, point):
+        if not _allowed(claim, point):
             continue
         try:
             _evaluate_parameters(claim, point)
@@ -56,22 +57,55 @@ def check_defined(claim: Claim) -> None:
             raise InputError(
                 f"{error}. At {described(point)} the claim has no meaning; {_advice(point)}"
             ) from None
-    if claim.rule is not None and claim.known_as is None:
+    unknown_rule = claim.rule is not None and claim.known_as is None
+    if claim.algorithm not in LOWER_BOUNDS and (unknown_rule or not claim.is_classic):
         _check_play(claim, points)
 
 
 def _check_play(claim: Claim, points: Points) -> None:
-    """A rule of the user's own may go wrong in some run, which the searches in floats would pass over."""
+    """A user's own rule or term may go wrong in some run, which the searches in floats would pass over."""
     budget = Budget.of(PLAY_SECONDS)
-    for point in points.on(small_games.SMALL):
-        if budget.spent or size(point) > PLAYED_CELLS or not _meets(claim.conditions, point):
-            continue
+    by_size = defaultdict(list)
+    for point in points.on(SMALL):
+        if size(point) <= PLAYED_CELLS and _allowed(claim, point):
+            by_size[point["K"], point["T"]].append(point)
+    # A known rule is sound, so one tuning of each size is enough to try the terms.
+    tried = (point for alike in by_size.values() for point in alike[: 1 if claim.known_as else None])
+    games = (game for point in tried for game in probes(claim, point))
+    for game in takewhile(lambda _: not budget.spent, games):
         try:
-            for game in small_games.probing_games(claim, point):
-                small_games.values_at(small_games.witness_of(claim, point, game), budget)
+            _play(game, budget)
         except Misplay as error:
-            advice = f"If the claim is not meant to cover that run, {_advice(point)}"
+            advice = f"If the claim is not meant to cover that run, {_advice(game.values)}"
             raise Misplay(f"{error}\n{advice}") from None
+        except Undefined as error:
+            raise InputError(
+                f"{error}. At {described(game.values)}, with {_costs(game)}, the claim has no meaning; "
+                "write `x if condition else 0` for a part that is not meant there, or rule it out in `given`"
+            ) from None
+
+
+def _play(game: Witness, budget: Budget) -> None:
+    """An assumption on the game may be there to keep the rule, or a term, defined."""
+    claim = game.claim
+    if claim.premises and not meets_assumptions(game, budget):
+        return
+    try:
+        found = measured(game, budget)
+        if not claim.is_classic:
+            evaluate(claim.goal.left - claim.goal.right, {**game.values, **found})
+    except Rejected as error:
+        if isinstance(error.__cause__, Undefined) and not claim.is_classic:
+            raise error.__cause__ from None
+    except Undecided:
+        return
+
+
+def _costs(game: Witness) -> str:
+    if not isinstance(game.instance, Table):
+        return "some i.i.d. costs"
+    rows = (f"({', '.join(map(str, row))})" for row in game.instance.rows())
+    return f"the rows {', '.join(rows)}" + ("" if game.arm is None else f" and i = {game.arm}")
 
 
 def _free_of_quantities(formula: Term, claim: Claim) -> list[Term]:
@@ -84,12 +118,14 @@ def _free_of_quantities(formula: Term, claim: Claim) -> list[Term]:
 
 def _evaluate_parameters(claim: Claim, point: Point) -> None:
     if claim.rule is not None and claim.rule.parameters:
+        if point["K"] > max(SMALL.arms) and any(each.is_vector for each in claim.rule.parameters.values()):
+            return
         program = claim.tuned(point).program(int(point["K"]), int(point["T"]))
         for t in (1, program.horizon):
             program.round(t)
 
 
-def _advice(point: Point) -> str:
+def _advice(point: Mapping[str, Fraction]) -> str:
     if ones := [name for name, value in point.items() if name in ("K", "T") and value == 1]:
         return f'add an assumption that rules this out, such as given = ["{ones[0]} >= 2"]'
     return "add an assumption to `given` that rules this out"
@@ -100,16 +136,7 @@ def satisfiable(claim: Claim, budget: Budget, offered: Point | None = None) -> b
 
     A point that `example_for` once gave may be offered, to save the search.
     """
-
-    def search(given: tuple[Comparison, ...], integers: frozenset[str], budget: Budget) -> Point | None:
-        names = {name for each in given for name in each.symbols()}
-        if offered is not None and names <= offered.keys():
-            whole = all(offered[name].denominator == 1 for name in names & integers)
-            if whole and _meets(given, offered):
-                return offered
-        return example(given, integers, budget)
-
-    if _exhibited(claim, budget.share(1 / 2), search):
+    if _exhibited(claim, budget.share(1 / 2), offered):
         return True
     known = " and ".join(filter(None, (_ORDER, _RANGES.get(claim.costs))))
     given = claim.conditions + claim.premises + (parse_conditions(known) if claim.premises else ())
@@ -126,33 +153,28 @@ def satisfiable(claim: Claim, budget: Budget, offered: Point | None = None) -> b
 
 def example_for(claim: Claim, budget: Budget) -> Point | None:
     """A point that meets the assumptions, if `satisfiable` would have to search for one."""
-    found: list[Point | None] = [None]
-
-    def search(given: tuple[Comparison, ...], integers: frozenset[str], budget: Budget) -> Point | None:
-        found.append(example(given, integers, budget))
-        return found[-1]
-
+    if (needs := requirements(claim)) is None or _on_a_ladder(claim, needs, budget):
+        return None
     with suppress(Undecided):
-        _exhibited(claim, budget, search)
-    return found[-1]
+        return example(needs.conditions, needs.integers, budget)
+    return None
 
 
-def _exhibited(claim: Claim, budget: Budget, search: Search) -> bool:
-    if claim.algorithm is None:
-        point = search(claim.conditions, frozenset(), budget) if claim.given else {}
-        return point is not None and _meets(claim.conditions, point)
-    premises = () if claim.algorithm in LOWER_BOUNDS else claim.premises
-    if premises and claim.quantities(*premises) != {"best"}:
-        games = islice(small_games.candidates(SearchRecord(claim)), small_games.GAMES)
-        return any(small_games.values_at(game, budget) for game in games if not budget.spent)
-    # Any total from 0 to T can be the best arm's: give every arm that total.
-    given, integers = claim.conditions + premises + parse_conditions("0 <= best <= T"), claim.integers
-    # No rational value meets c == sqrt(2), so such a variable is written out.
-    definitions = Claim(_FALSE, given).definitions
-    if definitions.keys() <= claim.own_variables:
-        given = tuple(each.substitute(definitions) for each in given)
-    for ladder in (TINY, FINE):
-        if any(_meets(given, point | {"best": Fraction(0)}) for point in Points(claim).on(ladder)[:50]):
-            return True
-    point = search(given, integers | ({"best"} if claim.game == "advice" else set()), budget)
-    return point is not None and _meets(given, point)
+def _exhibited(claim: Claim, budget: Budget, offered: Point | None) -> bool:
+    """Only the checker says that an example will do."""
+    if (needs := requirements(claim)) is None:
+        ladders = (Points(claim).on(ladder)[:200] for ladder in (SMALL, FINE))
+        points = [point for ladder in ladders for point in ladder if point["K"] <= MOST_ARMS]
+        games = (game for seed in range(SEEDS) for point in points for game in probes(claim, point, seed))
+        in_time = takewhile(lambda _: not budget.spent, games)
+        return any(meets_assumptions(game, budget.share(1 / 2)) for game in in_time)
+    if needs.met_at(offered or {}, budget.at_least(1)) or _on_a_ladder(claim, needs, budget):
+        return True
+    point = example(needs.conditions, needs.integers, budget)
+    return point is not None and needs.met_at(point, budget.at_least(1))
+
+
+def _on_a_ladder(claim: Claim, needs: Requirements, budget: Budget) -> bool:
+    ladders = () if claim.algorithm is None else (TINY, FINE)
+    points = (point | {"best": Fraction(0)} for ladder in ladders for point in Points(claim).on(ladder)[:50])
+    return any(needs.met_at(point, budget.at_least(1)) for point in points)

@@ -4,8 +4,13 @@ import pickle
 
 import pytest
 
+import regretkit
+from regretkit import catalogue
+from regretkit.auditing.assumptions import satisfiable
+from regretkit.formats import claim_files
 from regretkit.formats.claim_files import entry
 from regretkit.formats.claims import ClaimData
+from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
 
 CLIPPED = "regret-matching-plus"
@@ -100,3 +105,43 @@ def test_hints_are_checked_and_change_no_claim():
 def test_a_term_with_no_meaning_is_bad_input(text, keys, message):
     with pytest.raises(InputError, match=message):
         read(text, **keys)
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("regret <= sum_t(log(c(i)))", {}),
+        ("pseudo_regret <= sum_i(8*log(T)/gap(i))", {"algorithm": "ucb1", "adversary": "iid"}),
+        ("regret <= 1/sum_t(max_i(c(i)))", {}),
+    ],
+)
+def test_a_term_that_is_undefined_in_some_run_is_bad_input(text, keys):
+    with pytest.raises(InputError, match=r"is undefined.*with the rows"):
+        regretkit.audit({"algorithm": "hedge", "claim": text, **keys})
+
+
+def test_an_assumption_may_name_a_term():
+    named = read("regret <= sqrt(V)", given=["V == sum_t(loss**2)", "V >= 1"])
+    assert named == read("regret <= sqrt(sum_t(loss**2))", given=["sum_t(loss**2) >= 1"])
+
+
+@pytest.mark.parametrize(
+    ("given", "keys", "met"),
+    [
+        (["sum_t(c(i)) >= T", "T > 50"], {}, True),
+        (["sum_t(c(i)) > T"], {}, False),
+        (["0.05 < least_gap < 0.3"], {"adversary": "iid"}, True),
+        (["best == 1/2"], {}, True),
+        (["best == 1/2"], {"costs": "binary"}, False),
+    ],
+)
+def test_assumptions_are_met_only_by_an_example(given, keys, met):
+    assert satisfiable(read("regret <= T", given=given, **keys), Budget.of(60 if met else 1)) is met
+
+
+def test_the_literature_is_stated():
+    entries = [claim_files.read(path) for path in catalogue.LITERATURE.glob("*.toml")]
+    assert len({each.name for each in entries}) == len(entries) >= 68
+    assert all(each.source and each.expect for each in entries)
+    (finding,) = regretkit.audit(literature=True, only="cfr-plus-folk").claims
+    assert finding.verdict == "refuted"

@@ -4,6 +4,9 @@ from .data import Resampled as Resampled
 from .data import Rival as Rival
 from .data import Sampled as Sampled
 from .data import Witness as Witness
+from .example import Requirements as Requirements
+from .example import meets_assumptions as meets_assumptions
+from .example import requirements as requirements
 from .replay import confirm as confirm
 from .replay import measured as measured
 from .replay import rival_claim as rival_claim

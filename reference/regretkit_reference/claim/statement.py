@@ -117,8 +117,6 @@ class Claim:
             self._check_parameter(name, formula)
         if self.algorithm is not None:
             self._check_terms()
-        elif not all(is_plain(side) for side in self._sides):
-            raise InputError('sums and conditions need an algorithm; add a line such as algorithm = "hedge"')
 
     def _check_terms(self) -> None:
         meanings = self.meanings()

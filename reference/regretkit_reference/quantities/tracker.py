@@ -5,14 +5,16 @@ as much of the rule's state, as it is written, as the terms need.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from regretkit_reference.algorithms import Program
 from regretkit_reference.algorithms.machine import Machine
+from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.claim import COMPARATOR, MEANS, watched
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ZERO, distinct_parts, replaced
-from regretkit_reference.formula.vocabulary import is_timed, is_vector, names_in
+from regretkit_reference.formula.vocabulary import is_timed, is_vector, name_of, names_in
 from regretkit_reference.numbers import Arithmetic
 from regretkit_reference.quantities.match import Match
 
@@ -22,13 +24,11 @@ Memory = tuple[Any, ...]  # the state, with 0 for each sum
 class Tracker:
     def __init__(self, match: Match, terms: Sequence[Term], arithmetic: Arithmetic) -> None:
         self.match, self.watched = match, watched(match.tuned.rule, terms)
-        formulas = {
-            name: match.tuned.parameters.get(name) or match.listed(parameter.symbol)
-            for name, parameter in self.watched.rule.parameters.items()
-        }
-        program = Program.as_written(
-            self.watched.rule, formulas, match.adversary.arms, match.adversary.horizon
-        )
+        listed = [name for name in distinct_parts(*terms) if name in (COMPARATOR, MEANS)]
+        parameters = {**match.tuned.rule.parameters, **{name_of(name): Parameter(name) for name in listed}}
+        formulas = {**match.tuned.parameters, **{name_of(name): match.listed(name) for name in listed}}
+        rule = replace(self.watched.rule, parameters=parameters)
+        program = Program.as_written(rule, formulas, match.adversary.arms, match.adversary.horizon)
         self.machine, state = Machine(program, arithmetic), program.lowered.state
         self.start: Memory = self.machine.start()
 
@@ -71,12 +71,8 @@ class Tracker:
             state[index] = total
         values = self.machine.values(tuple(state), 1)
         values.update({self.machine.code.place(name): value for name, value in known.items()})
-        return [values.of(self._spelt(x)) for x in terms]
-
-    def _spelt(self, x: Term) -> Term:
-        x = self.watched.on_state(x)
-        listed = {name: self.match.listed(name) for name in distinct_parts(x) if name in (COMPARATOR, MEANS)}
-        return replaced(x, {**self.machine.program.spellings, **listed})
+        spellings = self.machine.program.spellings
+        return [values.of(replaced(self.watched.on_state(x), spellings)) for x in terms]
 
 
 def _closure(terms: Iterable[Term], reads: Mapping[Term, Term]) -> set[Term]:
