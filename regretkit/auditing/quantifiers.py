@@ -5,24 +5,35 @@ from collections.abc import Iterator, Sequence
 from regretkit_reference.algorithms import Rule, library_name
 from regretkit_reference.algorithms.reading import PHASES
 from regretkit_reference.claim import EVERY, LOWER_BOUNDS, QUANTITIES, Claim
+from regretkit_reference.claim.form import calls_of, names_a_draw
 from regretkit_reference.formula import Comparison, Symbol
+from regretkit_reference.formula.algebra import distinct_parts
+from regretkit_reference.formula.vocabulary import LOSS, is_vector
 
 # Words, and formulas that a page may typeset.
 Phrase = Iterator[str | Comparison]
 
-_COSTS = {"unit": "costs in [0, 1]", "nonnegative": "costs >= 0", "real": "any real costs"}
-_COSTS |= {"binary": "costs of 0 or 1", "signed": "costs in [-1, 1]"}
+_COSTS = {
+    "unit": "costs in [0, 1]",
+    "binary": "costs of 0 or 1",
+    "signed": "costs in [-1, 1]",
+    "nonnegative": "costs >= 0",
+    "real": "any real costs",
+}
 
 
 def in_words(claim: Claim, implementation: str | None = None) -> str:
     return "".join(map(str, quantifiers(claim, implementation)))
 
 
-def quantifiers(claim: Claim, implementation: str | None = None) -> Phrase:
-    """In the order in which they bind: the variables, then the learner, then the adversary."""
+def quantifiers(claim: Claim, implementation: str | None = None, written_out: bool = True) -> Phrase:
+    """In the order in which they bind: the variables, then the learner, then the adversary.
+
+    A rule that is not the library's is `written_out`, unless it is shown elsewhere.
+    """
     yield from _variables(claim)
     if claim.algorithm is not None:
-        yield from _learner(claim, implementation)
+        yield from _learner(claim, implementation, written_out)
     if claim.quantities():
         yield from _adversary(claim)
 
@@ -49,8 +60,8 @@ def described_rule(rule: Rule) -> str:
     return f"the rule {rule} ({'; '.join(phases)})"
 
 
-def _learner(claim: Claim, implementation: str | None) -> Phrase:
-    learner = claim.algorithm if claim.rule is None else described_rule(claim.rule)
+def _learner(claim: Claim, implementation: str | None, written_out: bool) -> Phrase:
+    learner = claim.algorithm if claim.rule is None or not written_out else described_rule(claim.rule)
     if learner in (EVERY, *LOWER_BOUNDS):
         kind = "deterministic learner" if learner == "any-deterministic" else "learner"
         learner = f"every {kind} of the {claim.game} game"
@@ -65,9 +76,20 @@ def _adversary(claim: Claim) -> Phrase:
     moves = "0/1 advice" if claim.game == "advice" else _COSTS[claim.costs]
     if claim.algorithm in LOWER_BOUNDS:
         yield f"; against some adversary ({claim.adversary}, {moves}), chosen for that learner"
+    elif claim.form.every_table:
+        yield f"; on every table ({moves})"
     else:
         yield f"; against every adversary ({claim.adversary}, {moves})"
-    yield from _listed(" under which ", [each for each in claim.given if claim.quantities(each)])
+    yield ", for every arm i" * claim.form.each_arm
+    yield ", for every distribution u" * claim.form.each_distribution
+    premises = [each for each in claim.given if claim.quantities(each)]
+    yield from _listed(
+        " where " if claim.form.each_arm or claim.form.every_table else " under which ", premises
+    )
+    if not claim.form.each_arm and any(is_vector(each.as_term()) for each in premises):
+        yield ", at every arm i"
+    if "least_gap" in claim.quantities():
+        yield ", if some gap is positive"
 
 
 def _listed(opening: str, formulas: Sequence[Comparison]) -> Phrase:
@@ -89,6 +111,13 @@ def untied_remarks(claim: Claim) -> Iterator[str]:
             f"nothing ties {name} to the game's costs{learner}: it takes every value that the assumptions "
             "allow, whatever the adversary plays"
         )
+
+
+def drawn_remarks(claim: Claim) -> Iterator[str]:
+    """In a probability, an author may have meant the costs of the arms that were drawn."""
+    events = () if claim.game in (None, "advice") else calls_of(["P"], claim.form.terms)
+    if LOSS in distinct_parts(*events) and not names_a_draw(events):
+        yield "inside P, a round costs the learner its mean under p; for the costs drawn, write sum_t(seen)"
 
 
 def tuning_remarks(claim: Claim) -> Iterator[str]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from regretkit.auditing.factors import Factors
-from regretkit.auditing.quantifiers import in_words, tuning_remarks, untied_remarks
+from regretkit.auditing.growth import Growth
+from regretkit.auditing.quantifiers import drawn_remarks, in_words, tuning_remarks, untied_remarks
 from regretkit.auditing.search_record import Nearest
 from regretkit.auditing.second_checker import CoqExport
 from regretkit.formats.claim_files import Entry
@@ -40,6 +41,7 @@ class Finding:
     searches: tuple[str, ...] = ()
     nearest: Nearest | None = None
     factors: Factors | None = None  # for an upper bound on what an algorithm pays
+    growth: Growth | None = None  # of a refuted bound's two sides
     vacuous: str | None = None
     coq: CoqExport | None = None
     steps: tuple["Finding", ...] = ()
@@ -72,7 +74,9 @@ class Finding:
 
     @property
     def advice(self) -> list[str]:
-        return list(tuning_remarks(self.entry.claim)) if self.refutation and not self.implementation else []
+        claim = self.entry.claim
+        tuning = tuning_remarks(claim) if self.refutation and not self.implementation else ()
+        return [*tuning, *drawn_remarks(claim)]
 
     def to_json(self) -> dict[str, Any]:
         entry, factors, refutation = self.entry, self.factors or Factors(), self.refutation or Refutation()
@@ -98,6 +102,7 @@ class Finding:
             "trusts": self.theorem and [*self.theorem.axioms, *self.theorem.facts, *self.theorem.libraries],
             "factor": _present(bounds | {f"{role}_evidence": saved.get(role) for role in bounds}),
             "coq": self.coq and self.coq.to_json(),
+            "growth": self.growth and self.growth.to_json(),
             "vacuous": self.vacuous,
             "nearest": self.nearest
             and {"ratio": min(self.nearest.ratio, 1e300), "at": to_plain(self.nearest.point)},
@@ -110,8 +115,12 @@ class Finding:
             "basis": self.basis,
             "evidence": saved.get("evidence"),
         }
-        witness = {"witness": to_plain(dict(self.witness.values))} if self.witness else {}
-        return verdict | witness | _present(details)
+        return verdict | (_choices(self.witness) if self.witness else {}) | _present(details)
+
+
+def _choices(witness: Witness) -> dict[str, Any]:
+    chosen = {"witness": dict(witness.values), "arm": witness.arm, "comparator": witness.comparator}
+    return {name: to_plain(value) for name, value in chosen.items() if value is not None}
 
 
 def _present(fields: dict[str, Any]) -> dict[str, Any]:

@@ -23,8 +23,9 @@ from regretkit.reports.terminal import printable
 )
 @click.option("--python", metavar="PATH", help="The interpreter that runs the implementation.")
 @click.option("--cross-check", is_flag=True, help="Attack proved bounds with Hypothesis and CrossHair too.")
+@click.option("--verbose", is_flag=True, help="Also list the searches, and where a bound is vacuous.")
 @common_options(BUDGET)
-def command(claims: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def command(claims: tuple[str, ...], as_json: bool, verbose: bool, **options: Any) -> None:
     """Prove or refute the claims in some files or folders. With none, audit the lectures.
 
     The budget is for each claim. A verdict that a file expects counts as success in the exit status.
@@ -34,7 +35,7 @@ def command(claims: tuple[str, ...], as_json: bool, **options: Any) -> None:
         if as_json:
             progress(f"{label(finding)}: {printable(finding.name)}")
         else:
-            echo(finding_text(finding) + "\n")
+            echo(finding_text(finding, verbose=verbose) + "\n")
 
     result = audit(*claims, **options, on_finding=show)
     finish(result, as_json, summary, result.status)

@@ -12,6 +12,7 @@ from typing import Any
 from regretkit import catalogue
 from regretkit.auditing.assumptions import check_defined
 from regretkit.auditing.examining import examine
+from regretkit.auditing.growth import growth
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Audit, Finding
 from regretkit.auditing.saving import Archive
@@ -25,6 +26,7 @@ from regretkit_reference.errors import InputError
 from regretkit_validation.foreign import Implementation, Target
 
 BUDGET = 60.0
+GROWTH_SECONDS = 5
 
 Source = FilePath | Mapping[str, Any]
 
@@ -136,6 +138,17 @@ def _chosen(entries: list[Entry], patterns: list[str]) -> list[Entry]:
     return chosen
 
 
+def _explained(entry: Entry, seconds: float, seed: int, target: Target | None, executor: Executor) -> Finding:
+    budget = Budget.of(seconds)
+    finding = examine(entry, seconds, seed, target, executor)
+    if finding.witness and not finding.implementation:
+        strongest = [finding.factors.witness] if finding.factors and finding.factors.witness else []
+        witnesses = [replace(each, claim=entry.claim) for each in (finding.witness, *strongest)]
+        with guarded():
+            return replace(finding, growth=growth(witnesses, budget.share(1, GROWTH_SECONDS)))
+    return finding
+
+
 def _examined(
     entries: list[Entry], seconds: float, seed: int, target: Target | None, executor: Executor
 ) -> Iterator[Finding]:
@@ -143,7 +156,7 @@ def _examined(
     outer, inner = (INLINE, executor) if len(entries) == 1 else (executor, INLINE)
     with ExitStack() as unfinished:
         futures: Iterable[Any] = (
-            outer.submit(examine, entry, seconds, seed, target, inner) for entry in entries
+            outer.submit(_explained, entry, seconds, seed, target, inner) for entry in entries
         )
         if outer is not INLINE:
             futures = list(futures)

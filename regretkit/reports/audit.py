@@ -23,7 +23,7 @@ def _wrapped(text: str) -> str:
     )
 
 
-def finding_text(finding: Finding, named: bool = True) -> str:
+def finding_text(finding: Finding, named: bool = True, verbose: bool = False) -> str:
     entry = finding.entry
     verdict = click.style(finding.verdict.ljust(len(_MARGIN)), fg=_COLOURS[finding.verdict], bold=True)
     lines = [_wrapped(str(entry.claim.statement)), _wrapped(in_words(entry.claim, finding.implementation))]
@@ -32,15 +32,16 @@ def finding_text(finding: Finding, named: bool = True) -> str:
         place = f"  ({entry.location})" if entry.location else ""
         lines.insert(0, click.style(printable(entry.name), bold=True) + printable(place))
     if finding.witness and finding.refutation:
-        lines += map(_wrapped, findings.counterexample(finding.witness, finding.refutation))
+        lines += map(_wrapped, findings.counterexample(finding.witness, finding.refutation, verbose))
         if finding.witness.instance:
             lines.append(textwrap.indent(aligned(instance_rows(finding.witness.instance)), "    "))
-    lines += map(_wrapped, findings.remarks(finding))
+    lines += map(_wrapped, findings.remarks(finding, verbose))
+    lines += [_wrapped(f"source: {entry.source}")] * bool(verbose and entry.source)
     lines += [_wrapped(f"note: {entry.note}")] * bool(entry.note)
     lines += [
         f"evidence: {printable(str(path))}" for role, path in finding.saved.items() if role == "evidence"
     ]
-    lines += map(finding_text, finding.steps)
+    lines += [finding_text(step, verbose=verbose) for step in finding.steps]
     return verdict + textwrap.indent("\n".join(lines), _MARGIN).lstrip(" ")
 
 
@@ -50,7 +51,9 @@ def summary(audit: Audit) -> str:
     if steps := Counter(step.verdict for finding in audit.claims for step in finding.steps):
         text += "; steps: " + ", ".join(f"{count} {verdict}" for verdict, count in sorted(steps.items()))
     if surprises := [printable(name) for finding in audit.claims for name in _surprises(finding)]:
-        return f"{text}. Not as expected: {', '.join(surprises)}"
+        return textwrap.fill(
+            f"{text}. Not as expected: {', '.join(surprises)}", WIDTH, break_on_hyphens=False
+        )
     return f"{text}; all as expected" if all(finding.entry.expect for finding in audit.claims) else text
 
 

@@ -6,10 +6,13 @@ from fractions import Fraction
 
 from regretkit.auditing.quantifiers import described_rule
 from regretkit.auditing.result import Finding
-from regretkit.auditing.tightness import PAID
+from regretkit.reports.instance_rows import listed
 from regretkit_proofs.witness import Refutation, Rival, Witness
+from regretkit_reference.formula.algebra import distinct_parts
 from regretkit_reference.formula.terms import number_text
+from regretkit_reference.formula.vocabulary import COST
 from regretkit_reference.numbers import Enclosure
+from regretkit_reference.strategies.coins import Coins
 from regretkit_search.points import described
 
 
@@ -36,23 +39,40 @@ def _failure(witness: Witness, refutation: Refutation) -> str:
     if left is None or right is None:
         return "the claim is false"
     if witness.support and not isinstance(witness.support, Rival):
-        paid, bound = (right, left) if statement.relation in (">", ">=") else (left, right)
-        low, high = _apart(Enclosure(paid.lower, paid.lower), Enclosure(bound.upper, bound.upper))
-        return f"{statement.ascending().left} is at least {low}, and the bound is {high}"
+        over = left.lower > right.lower
+        ends = (left.lower, right.upper) if over else (left.upper, right.lower)
+        shown, bound = _apart(*(Enclosure(end, end) for end in ends))
+        subject = str(statement.left) if len(str(statement.left)) <= 40 else "the left side"
+        loose = right.width > 1e-6 * abs(right.upper)
+        other = f"the right side at {'most' if over else 'least'}" if loose else "the bound is"
+        return f"{subject} is at {'least' if over else 'most'} {shown}, and {other} {bound}"
     texts = _apart(left, right)
     subject = "under minimax play " if witness.support else ""
     return f"{subject}the left side is {texts[0]}, and the right side {texts[1]}"
 
 
-def counterexample(witness: Witness, refutation: Refutation) -> Iterator[str]:
-    place = f"at {described(witness.values)}, " if witness.values else ""
-    yield place + _failure(witness, refutation)
-    if witness.learner and witness.claim.quantities() & PAID:
+def counterexample(witness: Witness, refutation: Refutation, verbose: bool = True) -> Iterator[str]:
+    claim, instance = witness.claim, witness.instance
+    place = [described(witness.values)] * bool(witness.values) + [f"i = {witness.arm}"] * (
+        witness.arm is not None
+    )
+    place += [f"u = ({listed(witness.comparator)})"] if witness.comparator else []
+    yield f"at {', '.join(place)}, " * bool(place) + _failure(witness, refutation)
+    parts = {
+        name: x
+        for name, x in refutation.quantities.items()
+        if name not in map(str, (claim.goal.left, claim.goal.right))
+    }
+    if parts and (verbose or not claim.is_classic):
+        yield "in that game, " + " and ".join(f"{name} is {x.decimal(5)}" for name, x in parts.items())
+    if witness.learner and not claim.meanings().of_a_round.isdisjoint(
+        {*distinct_parts(*claim.form.terms)} - {COST}
+    ):
         yield f"the learner is {described_rule(witness.learner)}"
-    if witness.instance and witness.instance.advice and not witness.support:
+    if verbose and instance and instance.advice and not witness.support:
         yield "a tied vote goes to 1; under another tie rule, exchange 0 and 1 in the tied rounds"
-    if witness.instance and hasattr(witness.instance, "name"):
-        yield f"the adversary: {inspect.getdoc(witness.instance) or ''}".partition("\n\n")[0].rstrip(".")
+    if instance and hasattr(instance, "name") and not (isinstance(instance, Coins) and not instance.hidden):
+        yield f"the adversary: {inspect.getdoc(instance) or ''}".partition("\n\n")[0].rstrip(".")
     if refutation.runs:
         yield f"observed in {refutation.runs:,} runs of the implementation, each with a new seed"
     if refutation.error_probability:
@@ -64,12 +84,13 @@ def constant(finding: Finding) -> str | None:
     if finding.factors is None:
         return None
     low, high = (_factor(each) for each in (finding.factors.necessary, finding.factors.sufficient))
-    if finding.verdict == "proved":
+    if finding.verdict != "refuted":
         parts = [f"it still holds with the bound times {high}"] * (high not in (None, "1"))
         parts += [f"it fails with the bound times {low}"] * bool(low)
     else:
-        parts = [f"the bound needs a factor above {low}"] * bool(low)
-        parts += [f"with a factor of {high} it is proved" if high else "no constant factor is proved enough"]
+        # Where the gap widens, the largest factor seen says only how far the search went.
+        parts = [f"the bound needs a factor above {low}"] * bool(low and (high or not finding.growth))
+        parts += [f"with a factor of {high} it is proved"] * bool(high)
     return "; ".join(parts) or None
 
 
@@ -77,16 +98,20 @@ def _factor(factor: Fraction | None) -> str | None:
     return None if factor is None else f"{int(factor):,}" if factor >= 10**4 else number_text(factor)
 
 
-def remarks(finding: Finding) -> Iterator[str]:
+def remarks(finding: Finding, verbose: bool = True) -> Iterator[str]:
     if finding.reason:
         yield finding.reason
-    if finding.nearest:
+    if finding.growth:
+        yield str(finding.growth)
+    if finding.nearest and not finding.refutation:
         yield f"the search came to {finding.nearest} (an estimate)"
     if text := constant(finding):
         yield text
-    if finding.vacuous and finding.verdict != "refuted":
+    if finding.vacuous and not finding.refutation and (verbose or finding.vacuous.startswith("at every")):
         yield f"vacuous {finding.vacuous}"
-    if finding.verdict != "refuted":
+    if verbose or finding.verdict == "undecided":
         yield from (f"searched: {search}" for search in finding.searches)
-    if finding.entry.expect not in (None, finding.verdict):
+    if finding.entry.expect not in (None, finding.verdict) and finding.verdict != "undecided":
         yield f"UNEXPECTED: the file expects {finding.entry.expect}"
+    elif finding.entry.expect not in (None, finding.verdict):
+        yield f"the file expects {finding.entry.expect}"

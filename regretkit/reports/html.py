@@ -1,5 +1,6 @@
 """An audit as one page that needs no script and no network. Formulas are MathML."""
 
+import re
 import shlex
 from importlib.metadata import version
 from pathlib import Path
@@ -14,13 +15,23 @@ from regretkit.reports import findings
 from regretkit.reports.audit import summary
 from regretkit.reports.instance_rows import instance_rows
 from regretkit.reports.proof import proof_rows, trusted_base
-from regretkit.reports.witness_plots import data_uri
+from regretkit.reports.witness_plots import data_uris
+from regretkit_reference.algorithms.reading import PHASES
 from regretkit_reference.formula import latex
+
+# Round brackets with nothing tall between them.
+_LOW = re.compile(r"\\left\(((?:(?!\\left|\\frac|\\begin).)*?)\\right\)")
+
+
+def _unstretched(source: str) -> str:
+    """A browser may make each pair of brackets taller than the pair inside it."""
+    plain = _LOW.sub(r"{(\1)}", source)
+    return source if plain == source else _unstretched(plain)
 
 
 def _math(source: str, display: str = "inline") -> Markup:
     # The LaTeX comes from parsed formulas, whose only free text is identifiers.
-    mathml = convert(source, display=display)
+    mathml = convert(_unstretched(source), display=display)
     return Markup(mathml.replace('fence="true"', 'fence="true" lspace="0" rspace="0"'))
 
 
@@ -47,6 +58,7 @@ def page(audit: Audit) -> str:
         instance_rows=instance_rows,
         proof_rows=proof_rows,
         trusted_base=trusted_base,
-        plot=data_uri,
+        plots=data_uris,
+        phases=PHASES,
         replay_command=lambda path: shlex.join(["regretkit", "replay", str(path)]),
     )

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from regretkit.auditing.growth import Growth, about_regret, figure_at
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Finding
-from regretkit.auditing.tightness import Tightness
 from regretkit.reports.plot import figure
-from regretkit_proofs.witness import Witness
+from regretkit_proofs.witness import Refutation, Witness
+from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.instance import Table
 
@@ -36,20 +37,43 @@ def _sides(witness: Witness) -> Figure | None:
     return picture
 
 
-def _picture(witness: Witness) -> Figure | None:
-    claim, table, tightness = witness.claim, witness.instance, Tightness(witness.claim)
+def _course(witness: Witness, refutation: Refutation) -> Figure | None:
+    claim, table, goal = witness.claim, witness.instance, about_regret(witness.claim)
     if not claim.quantities():
         return _sides(witness) if all(abs(value) < 1e300 for value in witness.values.values()) else None
-    if not (isinstance(table, Table) and tightness.applies and claim.rule) or witness.support:
+    if not (isinstance(table, Table) and claim.rule) or witness.support or COST_RANGES[claim.costs] != (0, 1):
         return None
-    bound = tightness.regret_allowed(dict(witness.values), min(table.totals()))
-    return figure(claim.tuned(witness.values), table, bound)
-
-
-def data_uri(finding: Finding) -> str | None:
-    with guarded():
-        if finding.witness and (picture := _picture(finding.witness)):
-            image = io.BytesIO()
-            picture.savefig(image, format="png", dpi=100, metadata={"Software": None})
-            return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
+    if (tuned := claim.tuned(witness.values)).has_one_path and not refutation.undefined:
+        bounded = str(goal.left) in ("regret", "pseudo_regret")
+        return figure(
+            tuned, table, figure_at(witness, refutation.quantities, goal.right) if bounded else None
+        )
     return None
+
+
+def _widening(growth: Growth) -> Figure:
+    picture = Figure(figsize=(7, 2.6), layout="constrained")
+    axes = picture.subplots()
+    sizes, paid, bounds = np.array(growth.samples, dtype=float).T
+    axes.loglog(sizes, paid, "o-", label=growth.paid)
+    axes.loglog(sizes, bounds, "o--", color="tab:red", label="bound")
+    axes.set_xlabel(f"{growth.variable}, {growth.family}")
+    axes.legend()
+    return picture
+
+
+def data_uris(finding: Finding) -> list[str]:
+    pictures = []
+    with guarded():
+        if finding.witness and finding.refutation:
+            pictures.append(_course(finding.witness, finding.refutation))
+        if finding.growth:
+            pictures.append(_widening(finding.growth))
+        return [_data_uri(picture) for picture in pictures if picture]
+    return []
+
+
+def _data_uri(picture: Figure) -> str:
+    image = io.BytesIO()
+    picture.savefig(image, format="png", dpi=100, metadata={"Software": None})
+    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"

@@ -21,7 +21,8 @@ _LETTERS = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "lambd
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _NAMES = {"exp": r"\exp", "log": r"\ln", "log2": r"\log_2", "cosh": r"\cosh", "min": r"\min", "max": r"\max"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_OVER_ARMS = {"sum_i": r"\sum_i", "min_i": r"\min_i", "max_i": r"\max_i"}
+_OVER_AN_INDEX = {"sum_i": r"\sum_i", "min_i": r"\min_i", "max_i": r"\max_i", "sum_t": r"\sum_t"}
+_AVERAGES = {"E": r"\mathbb{E}", "P": r"\Pr"}
 
 
 def latex(term: Term | Comparison, at_least: int = CHOICE) -> str:
@@ -55,10 +56,12 @@ def latex(term: Term | Comparison, at_least: int = CHOICE) -> str:
             return f"{latex(left)} {_RELATIONS.get(relation, relation)} {latex(right)}"
         case Call("list", entries):
             return rf"\left({', '.join(map(latex, entries))}\right)"
-        case Call(function, (operand,)) if function in _OVER_ARMS:
-            return rf"{_OVER_ARMS[function]} \left({latex(operand)}\right)"
+        case Call(function, (operand,)) if function in _OVER_AN_INDEX:
+            return rf"{_OVER_AN_INDEX[function]} \left({latex(operand)}\right)"
         case Call(name, (Symbol("i"),)) if name not in UNARY:
             return f"{{{_latex_name(name)}}}_i"
+        case Call(function, (operand,)) if function in _AVERAGES:
+            return rf"{_AVERAGES[function]}\left[{latex(operand)}\right]"
         case Call("sqrt", (operand,)):
             return rf"\sqrt{{{latex(operand)}}}"
         case Call(function, (operand,)) if function in _FENCES:

@@ -8,7 +8,7 @@ from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.claim import COMPARATOR
 from regretkit_reference.effort import UNLIMITED
-from regretkit_reference.errors import InputError
+from regretkit_reference.errors import Undefined
 from regretkit_reference.formula import Call, Number, Term
 from regretkit_reference.games.rounds import costs_of, moves_of
 from regretkit_reference.instance import Table
@@ -34,7 +34,7 @@ class Match:
     def means(self) -> tuple[Fraction, ...]:
         adversary = self.adversary
         if adversary.kind != "iid":
-            raise InputError("these costs are not i.i.d., so an arm has no one mean")
+            raise Undefined("these costs are not i.i.d., so an arm has no one mean")
         if isinstance(adversary, Coins):
             return adversary.means
         if isinstance(adversary, CoinFlips):
@@ -46,5 +46,5 @@ class Match:
     def listed(self, name: Term) -> Term:
         """The comparator or the means, as a formula."""
         if (entries := self.comparator if name == COMPARATOR else self.means) is None:
-            raise InputError("u stands for every distribution, so it has no one value")
+            raise Undefined("u stands for every distribution, so it has no one value")
         return Call("list", tuple(map(Number, entries)))
