@@ -4,8 +4,8 @@ from .adversaries import mixture as mixture
 from .adversaries import questions as questions
 from .errors import InputError as InputError
 from .errors import Undecided as Undecided
+from .formats.exports import save as save
 from .formats.tables import load as load
-from .formats.tables import save as save
 from .jobs.audit import audit as audit
 from .jobs.check import check as check
 from .jobs.instance import instance as instance

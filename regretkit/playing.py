@@ -104,7 +104,9 @@ class _Drawing(_Playing):
 
     def probabilities(self) -> list[float]:
         """The chance of each arm in this round, right to a float's precision or to 1e-21."""
-        return list(map(abs, map(float, map(bare.ball, self._distribution().values))))
+        values = self._distribution().values
+        balls = values if set(map(type, values)) == {arb} else map(bare.ball, values)
+        return list(map(abs, map(float, balls)))
 
     def distribution(self) -> list[Enclosure]:
         """The same, as certified bounds."""

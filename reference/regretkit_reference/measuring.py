@@ -15,8 +15,6 @@ from regretkit_reference.instance import CERTAIN, Block, Mixture, Table
 from regretkit_reference.numbers import Enclosure, Real, Reals
 from regretkit_reference.numbers.limbs import chunk_rows
 from regretkit_reference.outcome import Outcome
-from regretkit_reference.shortcuts.independent import independent_outcome
-from regretkit_reference.shortcuts.paths import paths_cost
 from regretkit_reference.shortcuts.stretches import in_pieces
 from regretkit_reference.shortcuts.tables import table_cost
 
@@ -60,7 +58,9 @@ def _measured(tuned: Tuned, adversary: Adversary, budget: Budget) -> Outcome:
         raise InputError(NEEDS_ADVICE)
     if isinstance(adversary, Table | Mixture):
         return _mixed(tuned, adversary, budget)
-    from regretkit_reference.strategies.equaliser import Equaliser  # a plain table need not load these
+    # A plain table need not load these.
+    from regretkit_reference.shortcuts.independent import independent_outcome
+    from regretkit_reference.strategies.equaliser import Equaliser
 
     if isinstance(adversary, Equaliser):
         # The outcome needs no learner, but a bad parameter or rule is still bad input.
@@ -90,9 +90,17 @@ def _mixed(tuned: Tuned, adversary: Table | Mixture, budget: Budget) -> Outcome:
     for chance, table in adversary.parts if isinstance(adversary, Mixture) else [(CERTAIN, adversary)]:
         if tuned.game == "advice":
             _check_binary(table)
-        paid, totals = (paths_cost if tuned.game == "bandit" else table_cost)(tuned, table, budget)
+        paid, totals = _on_table(tuned, table, budget)
         cost, best, means = cost + chance * paid, best + chance * totals.min(), means + totals * chance
     return Outcome(cost, best, means.min(), means.argmin() if isinstance(adversary, Table) else None)
+
+
+def _on_table(tuned: Tuned, table: Table, budget: Budget) -> tuple[Real, Reals]:
+    if tuned.game != "bandit":
+        return table_cost(tuned, table, budget)
+    from regretkit_reference.shortcuts.paths import paths_cost
+
+    return paths_cost(tuned, table, budget)
 
 
 def _check_binary(table: Table) -> None:

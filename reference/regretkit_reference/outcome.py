@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from regretkit_reference.measured import QUANTITIES
 from regretkit_reference.numbers import Real
 
 
@@ -26,5 +27,4 @@ class Outcome:
 
     def quantities(self) -> dict[str, Real]:
         """By the names that claims use."""
-        names = ("cost", "best", "best_in_foresight", "regret", "pseudo_regret")
-        return {name: getattr(self, name) for name in names} | {"mistakes": self.cost}
+        return {name: getattr(self, name) for name in QUANTITIES} | {"mistakes": self.cost}

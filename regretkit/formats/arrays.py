@@ -1,4 +1,4 @@
-"""The numbers of a table from lists, NumPy arrays and data frames."""
+"""The numbers of a table from lists, NumPy arrays, data frames and their files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +10,36 @@ from regretkit.formats.blocks import MAX_CELLS, Place, Scale, blocks_of, numbers
 from regretkit.formats.cells import Array
 from regretkit.formats.choices import Choices
 from regretkit.formats.columns import Layout, layout, numbering
+from regretkit.formats.files import FilePath
 from regretkit.formats.grids import Grid
 from regretkit.formats.numerals import label_pattern, quoted, title
+from regretkit.formats.parquet import read_columns
 from regretkit.formats.sheets import MAX_COLUMNS, SAMPLE_LINES
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Block
 
+ADVICE_MARK = b"\nregretkit: the last column is the outcome\n"  # after a .npy file's array, where NumPy stops
+
 _SAMPLE_COLUMNS = 20  # of an array, which could label its rounds
+
+
+def read_npy(path: FilePath, scale: Scale, given: Choices) -> Grid:
+    try:
+        cells = np.lib.format.open_memmap(path, mode="r")
+        with open(path, "rb") as file:
+            file.seek(cells.offset + cells.nbytes)
+            marked = cells.ndim == 2 and file.read(100) == ADVICE_MARK
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except Exception as error:  # a damaged header fails in as many ways as Python's parser can
+        raise InputError(f"{path} is not a whole .npy file of numbers: {error}") from None
+    if marked and given.outcome is None:
+        given = replace(given, outcome=cells.shape[1])
+    return read_rows(np.asarray(cells), str(path), scale, given)
+
+
+def read_parquet(path: FilePath, scale: Scale, given: Choices) -> Grid:
+    return _read_named(read_columns(path, MAX_CELLS), str(path), scale, given, np.array([]))
 
 
 def read_frame(frame: Any, scale: Scale, given: Choices) -> Grid:
@@ -25,10 +48,10 @@ def read_frame(frame: Any, scale: Scale, given: Choices) -> Grid:
         (str(name), np.asarray(column, object if isinstance(column, list) else None))
         for name, column in named
     ]
-    return read_named(pairs, "the table", scale, given, np.asarray(getattr(frame, "index", ())))
+    return _read_named(pairs, "the table", scale, given, np.asarray(getattr(frame, "index", ())))
 
 
-def read_named(
+def _read_named(
     pairs: Sequence[tuple[str, Array]], source: str, scale: Scale, given: Choices, index: Array
 ) -> Grid:
     """Columns with their names. `index` may label the rows."""

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from regretkit.formats.arrays import ADVICE_MARK
 from regretkit.formats.blocks import slices
 from regretkit.formats.cells import Array
 from regretkit.formats.columns import OUTCOME, is_reserved
@@ -22,7 +23,6 @@ from regretkit_reference.instance import Block, Table
 
 MAX_EXPORT_CELLS = 10**8
 MAX_JSON_CELLS = 10**7
-ADVICE_MARK = b"\nregretkit: the last column is the outcome\n"  # after a .npy file's array, where NumPy stops
 
 
 def _suffix(path: FilePath) -> str:

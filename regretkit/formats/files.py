@@ -20,6 +20,10 @@ def input_name(path: FilePath) -> str:
     return "standard input" if path == STANDARD else str(path)
 
 
+def is_parquet(path: FilePath) -> bool:
+    return str(path).lower().endswith((".parquet", ".pq"))
+
+
 class _Limited(io.RawIOBase):
     """A stream that is refused once it passes its limit, since a pipe's size cannot be asked."""
 

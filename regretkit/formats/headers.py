@@ -98,7 +98,9 @@ def refuse_second_header(source: str, header: Row, sample: list[Row], arms: list
     first, *rest = ([row.cells[arm] for arm in arms if arm < len(row.cells)] for row in sample)
     names = [header.cells[arm] for arm in arms]
     apart = len(set(first)) == len(arms) or len(set(names)) < len(set(zip(names, first, strict=False)))
-    if apart and _look_chosen(first, [cell for row in rest for cell in row], 4e-3):
+    below = [cell for row in rest for cell in row]
+    head_start = "0" in first and len(set(below)) < 8  # as a trap for the leader opens
+    if apart and not head_start and _look_chosen(first, below, 4e-3):
         raise _two_readings(source, sample[0], f"--header {header.line}")
 
 
@@ -120,13 +122,13 @@ def _look_chosen(numerals: list[str], below: list[str], level: float) -> bool:
 
 def chance_of_digits(line: Array, others: Array) -> float:
     """That cells like the others would be as round as these, or, among few values, as new."""
-    values = np.unique(line[line != 0])[:10]
+    values = sorted(set(line.tolist()) - {0})[:10]
     seen, counts = np.unique(others, return_counts=True)
     if len(values) < 2 or others.size < 8:
         return 1
-    as_round = (np.count_nonzero(_digits(others) <= _digits(values).max()) + 1) / (others.size + 2)
+    as_round = (np.count_nonzero(_digits(others) <= _digits(np.array(values)).max()) + 1) / (others.size + 2)
     as_new = (np.count_nonzero(counts == 1) + 1) / (others.size + 1)  # as rare as those that came only once
-    tests = (as_round, len(values) * (len(seen) >= 8)), (as_new, min(2, len(np.setdiff1d(values, seen))))
+    tests = (as_round, len(values) * (len(seen) >= 8)), (as_new, min(2, len(set(values) - set(seen))))
     return math.prod(float(share**count) for share, count in tests if share < 0.4 and count > 1)
 
 

@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 _PANDAS_INDEX = "__index_level_"
 
 
-def is_parquet(path: FilePath) -> bool:
-    return str(path).lower().endswith((".parquet", ".pq"))
-
-
 @contextmanager
 def opened_parquet(path: FilePath) -> Iterator["ParquetFile"]:
     try:

@@ -44,8 +44,8 @@ def summaries(
 
 def _sampled(size: int) -> Array:
     spread = np.linspace(_FIRST, max(_FIRST, size - _LAST - 1), _SPREAD).astype(int)
-    chosen = np.unique([*range(_FIRST), *spread, *range(size - _LAST, size)])
-    return chosen[(chosen >= 0) & (chosen < size)]
+    chosen = {*range(_FIRST), *spread.tolist(), *range(size - _LAST, size)}
+    return np.array(sorted(line for line in chosen if 0 <= line < size))
 
 
 def _floats(blocks: Sequence[Block], rows: Array, arms: int) -> Array:
@@ -125,7 +125,7 @@ def _chance(line: Array, others: Array, width: float) -> float:
     often = np.maximum((common - 1) / others.size, (usual - 1) / len(others))
     chances = np.maximum(width / np.maximum(spread, width), often).clip(2 * CHANCE)
     chances[(usual > 0) & (np.count_nonzero(others, axis=0) <= 1)] = 1  # a copy of one cell sums nothing
-    values = np.unique(line)
+    values = np.array(list(set(line)))
     if len(values) == 1:  # symmetry can make such a line match, as in (0, 1), (1, 0), (1/2, 1/2)
         return float(chances.max())
     if len(values) == 2:

@@ -6,22 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from regretkit.formats.arrays import as_array, blocks_in, read_frame, read_named, read_rows
-from regretkit.formats.blocks import MAX_CELLS, Place, Scale
+from regretkit.formats.blocks import Place, Scale
 from regretkit.formats.choices import Choices, Column, Reading
 from regretkit.formats.columns import OUTCOME
 from regretkit.formats.csv_tables import read_csv
-from regretkit.formats.exports import ADVICE_MARK, check_export, save
-from regretkit.formats.files import FilePath, input_name, opened, peek
+from regretkit.formats.files import FilePath, input_name, is_parquet, opened, peek
 from regretkit.formats.grids import Grid, table_of
-from regretkit.formats.parquet import is_parquet, read_columns
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Independent, Mixture, Table
-
-__all__ = ["check_export", "load", "read", "save", "table_as_given"]
 
 MAX_CSV_BYTES = 2**32
 _UNREAD = (".xlsx", ".xls", ".ods", ".numbers", ".npz", ".pkl", ".pickle", ".zip", ".mat")
@@ -55,10 +48,11 @@ def read(source: Any, scale: Scale, given: Choices) -> tuple[Adversary, Reading 
         name, found = input_name(source), _from_file(source, scale, given)
     elif isinstance(source, Adversary):
         found = source
-    elif isinstance(source, Mapping) or hasattr(source, "columns"):
-        found = read_frame(source, scale, given)
     else:
-        found = read_rows(source, name, scale, given)
+        from regretkit.formats.arrays import read_frame, read_rows
+
+        is_frame = isinstance(source, Mapping) or hasattr(source, "columns")
+        found = read_frame(source, scale, given) if is_frame else read_rows(source, name, scale, given)
     if scale.binary and not (found.layout.outcome if isinstance(found, Grid) else found.advice):
         raise InputError(
             f"this algorithm votes on advice, so {name} needs a column named {OUTCOME!r}, or --outcome"
@@ -72,6 +66,8 @@ def read(source: Any, scale: Scale, given: Choices) -> tuple[Adversary, Reading 
 
 def table_as_given(rows: Any, scale: Scale, advice: bool, name: str = "the table") -> Table:
     """Rows that a program made, in which every cell is meant."""
+    from regretkit.formats.arrays import as_array, blocks_in
+
     cells, place = as_array(rows, name), _placer(name)
     if cells.shape[1] <= advice:
         raise InputError(f"{name} needs at least one arm")
@@ -87,32 +83,16 @@ def _from_file(path: FilePath, scale: Scale, given: Choices) -> Grid | Adversary
         raise InputError(
             f"cannot read {name}: a table is CSV, Parquet, .npy or instance JSON; save it as one of those"
         )
-    if is_parquet(path):
-        return read_named(read_columns(path, MAX_CELLS), name, scale, given, np.array([]))
-    if suffix == ".npy":
-        cells, marked = _mapped(path)
-        if marked and given.outcome is None:
-            given = replace(given, outcome=cells.shape[1])
-        return read_rows(cells, name, scale, given)
+    if suffix == ".npy" or is_parquet(path):
+        from regretkit.formats.arrays import read_npy, read_parquet
+
+        return (read_npy if suffix == ".npy" else read_parquet)(path, scale, given)
     with opened(path, MAX_CSV_BYTES) as file:
         if suffix != ".json" and (suffix or not peek(file).startswith(b"{")):
             return read_csv(file, scale, given)
         from regretkit.formats import documents, instances
 
         return instances.from_data(documents.read_from(file, "instance").data, name)
-
-
-def _mapped(path: FilePath) -> tuple[Any, bool]:
-    """The array, and whether the kit marked its last column as the outcome."""
-    try:
-        cells = np.lib.format.open_memmap(path, mode="r")
-        with open(path, "rb") as file:
-            file.seek(cells.offset + cells.nbytes)
-            return np.asarray(cells), cells.ndim == 2 and file.read(100) == ADVICE_MARK
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except Exception as error:  # a damaged header fails in as many ways as Python's parser can
-        raise InputError(f"{path} is not a whole .npy file of numbers: {error}") from None
 
 
 def _rescaled(adversary: Adversary, scale: Scale, name: str) -> Adversary:

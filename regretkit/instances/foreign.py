@@ -13,7 +13,7 @@ from regretkit.instances.course import Course, observed_course
 from regretkit.instances.draws import draw
 from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort
-from regretkit.instances.result import Quantity, Value
+from regretkit.instances.result import Quantity
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Formula, Game
 from regretkit_reference.algorithms.roles import lent_defaults
@@ -23,7 +23,8 @@ from regretkit_reference.formula import evaluate, parse
 from regretkit_reference.games import sampling
 from regretkit_reference.games.sampling.dealers import TableDealer
 from regretkit_reference.instance import Table
-from regretkit_reference.numbers import Enclosure, Reals, refine
+from regretkit_reference.measured import Measured
+from regretkit_reference.numbers import Reals, refine
 from regretkit_search.problem import BlackBox
 from regretkit_validation.foreign import Implementation, Player, Rounds
 
@@ -88,18 +89,18 @@ class Foreign(Opponent):
     def learner(self, arms: int, horizon: int, seed: int) -> Any:
         return _Remote(self._start(arms, horizon, seed), self.game)
 
-    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Value:
+    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Measured:
         """Always statistical: no number of runs shows that the next would be the same."""
         learner = sampling.BlackBox(self._start)
         if isinstance(adversary, Table):
             best = Fraction(0) if quantity == "mistakes" else min(adversary.totals())
             observation = sampling.Observation(learner, self._playable(adversary), effort.seed)
             return self._observed(observation, best, effort.final)
-        estimate = sampling.sample(learner, adversary, seed=effort.seed, budget=effort.final)
-        name = "cost" if quantity == "mistakes" else quantity
-        return Value(getattr(estimate, name), estimate.error_probability, estimate.means[name], estimate.runs)
+        return sampling.sample(learner, adversary, seed=effort.seed, budget=effort.final).quantities()[
+            quantity
+        ]
 
-    def _observed(self, observation: sampling.Observation, best: Fraction, budget: Budget) -> Value:
+    def _observed(self, observation: sampling.Observation, best: Fraction, budget: Budget) -> Measured:
         cells = observation.table.arms * observation.table.horizon
         runs = min(max(FEWEST_RUNS, SAMPLED_CELLS // cells), MOST_RUNS)
         sampling_time = budget.share(1 / 2)  # a plot needs a run too
@@ -108,8 +109,8 @@ class Foreign(Opponent):
             while len(observation.costs) < runs and not sampling_time.spent:
                 observation.run(budget)
         cost = observation.expected_cost(sampling.ERROR)
-        beyond_best = Enclosure(cost.lower - best, cost.upper - best)
-        return Value(beyond_best, sampling.ERROR, observation.mean - float(best), len(observation.costs))
+        mean = observation.mean - float(best)
+        return Measured(cost.lower - best, cost.upper - best, mean, len(observation.costs), sampling.ERROR)
 
     def course(self, adversary: Adversary, effort: Effort) -> Course:
         table = draw(adversary, np.random.default_rng(effort.seed))

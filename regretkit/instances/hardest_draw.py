@@ -21,10 +21,10 @@ def as_table(found: Instance, opponent: Opponent, effort: Effort) -> Instance:
     for _ in range(MAX_DRAWS):
         table = draw(found.adversary, random)
         forced = opponent.value(table, quantity, effort)
-        if hardest is None or forced.number.lower > hardest[1].number.lower:
+        if hardest is None or forced.lower > hardest[1].lower:
             hardest = table, forced
         # Choosing among sampled values would bias them.
-        if forced.error_probability or forced.number.lower >= found.value.lower or drawing.spent:
+        if forced.error_probability or forced.lower >= found.value.lower or drawing.spent:
             break
     assert hardest is not None
     note = (

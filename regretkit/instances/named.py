@@ -5,11 +5,12 @@ from dataclasses import replace
 from regretkit.instances.ceilings import ceiling
 from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort, Request
-from regretkit.instances.result import Ceiling, Instance, Quantity, Value
+from regretkit.instances.result import Ceiling, Instance, Quantity
 from regretkit_reference.adversary import Adversary, AdversaryClass
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.errors import InputError, OutOfReach
+from regretkit_reference.measured import Measured
 from regretkit_reference.numbers import Real, refine
 from regretkit_reference.strategies import bandit, deterministic
 from regretkit_reference.strategies.biased_coin import BiasedCoin, hardest_gap, least_pseudo_regret
@@ -33,7 +34,7 @@ def _for_all(
 ) -> Instance:
     """An instance whose value is the same for every learner."""
     bound = _ceiling(request, opponent, cast_as("strongest", "full"))
-    found = Instance(request.name, adversary, Value(value.enclosure()), method, bound=bound)
+    found = Instance(request.name, adversary, Measured.of(value.enclosure()), method, bound=bound)
     if opponent is None:
         return found
     notes = () if opponent.tuned else ("Every learner has this value, so it rests on no run of yours.",)
@@ -49,8 +50,8 @@ def _against(
     quantity: Quantity = "regret",
 ) -> Instance:
     forced, bound = opponent.value(adversary, quantity, effort), _ceiling(request, opponent, None, quantity)
-    met = bound and forced.error_probability is None and forced.number.lower >= bound.number.upper
-    at_most = forced.number if met else None
+    met = bound and forced.error_probability is None and forced.lower >= bound.number.upper
+    at_most = forced if met else None
     return Instance(request.name, adversary, forced, method, quantity, str(opponent), 1, at_most, bound)
 
 
@@ -104,7 +105,9 @@ def needle(request: Request, opponent: Opponent | None, effort: Effort) -> Insta
         return replace(_against(request, opponent, effort, bandit.needle(*sizes), method), notes=(note,))
     note = "Every bandit learner's regret is at least this, by Theorem A.2 of Auer et al. (2002)."
     bound = _ceiling(request, None, cast_as("strongest", "bandit"))
-    return Instance(request.name, bandit.needle(*sizes), Value(floor), method, bound=bound, notes=(note,))
+    return Instance(
+        request.name, bandit.needle(*sizes), Measured.of(floor), method, bound=bound, notes=(note,)
+    )
 
 
 def perfect_expert(request: Request, opponent: Opponent | None, effort: Effort) -> Instance:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from regretkit.instances.request import Effort
-from regretkit.instances.result import Quantity, Value
+from regretkit.instances.result import Quantity
 from regretkit.running.methods import played
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Game, Tuned
+from regretkit_reference.measured import Measured
 
 if TYPE_CHECKING:
     from regretkit.instances.course import Course
@@ -30,7 +31,7 @@ class Opponent(ABC):
         """A fresh one, for an adaptive adversary to play against."""
 
     @abstractmethod
-    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Value: ...
+    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Measured: ...
 
     @abstractmethod
     def course(self, adversary: Adversary, effort: Effort) -> "Course": ...
@@ -50,11 +51,10 @@ class Reference(Opponent):
     def learner(self, arms: int, horizon: int, seed: int) -> Any:
         return self.tuned.start(arms, horizon)
 
-    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Value:
+    def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Measured:
         """As `run` does it, so that a saved instance reads back to the same value."""
         run = played(self.tuned, adversary, effort.final, None, effort.seed, effort.executor, effort.progress)
-        name = "cost" if quantity == "mistakes" else quantity
-        return Value(getattr(run, name), run.error_probability, run.means.get(name), run.runs)
+        return run.quantities()[quantity]
 
     def course(self, adversary: Adversary, effort: Effort) -> "Course":
         from regretkit.instances.course import reference_course

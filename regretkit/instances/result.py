@@ -3,29 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from regretkit.running.result import Grounds, basis_of
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.instance import Table
+from regretkit_reference.measured import Grounds, Measured
 from regretkit_reference.numbers import Enclosure
 
 Quantity = Literal["regret", "mistakes", "pseudo_regret"]
 
 MAX_RATIONAL_BITS = 10_000  # Python refuses to print much longer integers
-
-
-@dataclass(frozen=True)
-class Value:
-    """What a learner is made to pay."""
-
-    number: Enclosure
-    # The rest is for a sampled value; an estimate has only `mean`.
-    error_probability: float | None = None
-    mean: float | None = None
-    runs: int | None = None
-
-    @property
-    def basis(self) -> Grounds:
-        return basis_of(self.error_probability, self.mean is not None)
 
 
 @dataclass(frozen=True)
@@ -40,7 +25,7 @@ class Instance:
 
     name: str
     adversary: Adversary = field(repr=False)
-    forced: Value
+    forced: Measured  # what the learner is made to pay
     method: str
     quantity: Quantity = "regret"
     against: str | None = None  # None: the value holds against every learner
@@ -58,8 +43,8 @@ class Instance:
         return self.adversary.horizon
 
     @property
-    def value(self) -> Enclosure:
-        return self.forced.number
+    def value(self) -> Measured:
+        return self.forced
 
     @property
     def basis(self) -> Grounds:

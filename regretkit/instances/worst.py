@@ -6,11 +6,12 @@ from fractions import Fraction
 from regretkit.instances.ceilings import ceiling
 from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort, Request
-from regretkit.instances.result import Instance, Quantity, Value
+from regretkit.instances.result import Instance, Quantity
 from regretkit_proofs.witness.optimum import Optimum, attained, optimum
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.errors import InputError, OutOfReach, OutOfTime, Undecided
 from regretkit_reference.instance import Table
+from regretkit_reference.measured import Measured
 from regretkit_reference.space import Space
 from regretkit_search.constructions import Constructions
 from regretkit_search.floating import leaps
@@ -42,7 +43,7 @@ def worst_case(request: Request, opponent: Opponent, effort: Effort) -> Instance
     table, upper, method = _search(opponent, space, goal, effort, notes)
     forced = opponent.value(table, "regret", effort)
     uppers = [end for end in (upper, goal) if end is not None and forced.basis == "certified"]
-    at_most = attained(forced.number, uppers, request.horizon)
+    at_most = attained(forced, uppers, request.horizon)
     quantity: Quantity = "mistakes" if cap == 0 and opponent.game == "advice" else "regret"
     return Instance(
         request.name,
@@ -137,7 +138,7 @@ def _against_bandit(request: Request, opponent: Opponent, effort: Effort) -> Ins
     return Instance(
         request.name,
         found.adversary,
-        Value(found.value, found.error_probability, found.mean, found.runs),
+        Measured.of(found.value, found.mean, found.runs, found.error_probability),
         f"search, confirmed on fresh runs: {found.description}",
         against=str(opponent),
         grid=None,

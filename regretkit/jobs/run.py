@@ -14,7 +14,6 @@ from regretkit.running.result import Run
 from regretkit_reference.algorithms import Formula
 from regretkit_reference.effort import UNLIMITED, Budget, Progress, silent, workers
 from regretkit_reference.errors import InputError
-from regretkit_reference.games.tracing import traced
 
 BUDGET = 300.0
 MAX_DIGITS = 10_000
@@ -56,8 +55,11 @@ def run(
     tuned = tuned_of(algorithm, parameters, named)
     scale = Scale.of(range, rewards, binary=tuned.game == "advice")
     adversary, reading = read(table, scale, Choices(header, arms, outcome, rows))
-    rounds = traced(tuned, adversary, max(digits or 0, 15), seed, time) if trace else None
-    terms = {}
+    rounds, terms = None, {}
+    if trace:
+        from regretkit_reference.games.tracing import traced
+
+        rounds = traced(tuned, adversary, max(digits or 0, 15), seed, time)
     if show:
         from regretkit.running.terms import shown  # most runs need none of what it imports
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regretkit.formats.cells import Cells
-from regretkit.formats.files import FilePath, input_name, opened, peek
-from regretkit.formats.parquet import is_parquet, opened_parquet
+from regretkit.formats.files import FilePath, input_name, is_parquet, opened, peek
+from regretkit.formats.parquet import opened_parquet
 from regretkit.formats.sheets import Sheet
 from regretkit.logs import vowpal
 from regretkit.logs.rankings import Rankings

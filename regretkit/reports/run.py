@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regretkit.formats.numerals import quoted
 from regretkit.reports.terminal import aligned, figure, printable
-from regretkit.running.result import Run
+from regretkit.running.result import Run, entries
 from regretkit_reference.instance import Table
 
 _LISTED = 10
@@ -70,18 +70,17 @@ def _totals(run: Run) -> list[list[str]]:
 def _terms(run: Run) -> list[list[str]]:
     rows = []
     for term, shown in run.terms.items():
-        entries = shown.value if isinstance(shown.value, tuple) else [shown.value]
-        for arm, entry in enumerate(entries):
-            remark = f"({_name(run, arm)})" if isinstance(shown.value, tuple) else ""
+        for arm, entry in enumerate(entries(shown)):
+            remark = f"({_name(run, arm)})" if isinstance(shown, tuple) else ""
             rows.append(["" if arm else printable(term), figure(entry, run.digits or 10), remark])
     return rows
 
 
 def _sampled_terms(run: Run) -> list[str]:
     return [
-        f"The interval for {printable(term)} is statistical, from {shown.runs:,} runs."
+        f"The interval for {printable(term)} is statistical, from {runs:,} runs."
         for term, shown in run.terms.items()
-        if shown.runs
+        if (runs := entries(shown)[0].runs)
     ]
 
 

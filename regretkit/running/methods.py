@@ -5,15 +5,16 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from fractions import Fraction
 
-from regretkit.running.result import QUANTITIES, Run
+from regretkit.running.result import Run
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import INLINE, Budget, Progress, silent
 from regretkit_reference.errors import Imprecise, Undecided
 from regretkit_reference.games.reach import check_reach
 from regretkit_reference.instance import Table
+from regretkit_reference.measured import QUANTITIES, Figures, Measured
 from regretkit_reference.measuring import measure
-from regretkit_reference.numbers import Enclosure, refine
+from regretkit_reference.numbers import refine
 from regretkit_reference.numbers.precision import START_BITS
 
 WIDTH = Fraction(1, 10**10)  # of a certified number, for each round
@@ -59,7 +60,7 @@ def _certified(tuned: Tuned, adversary: Adversary, digits: int | None, budget: B
         nonlocal attempts
         bits, attempts = start << attempts, attempts + 1
         outcome = measure(tuned, adversary, budget)
-        numbers = {name: getattr(outcome, name).enclosure() for name in QUANTITIES}
+        numbers = {name: Measured.of(getattr(outcome, name).enclosure()) for name in QUANTITIES}
         short = [name for name, number in numbers.items() if digits and not number.has_digits(digits + 1)]
         zeros = bits >= max(_ZERO_BITS, 2 * start) and all(0 in numbers[name] for name in short)
         if (short and not zeros) or any(
@@ -69,7 +70,10 @@ def _certified(tuned: Tuned, adversary: Adversary, digits: int | None, budget: B
         notes = tuple(
             f"The {name} cannot be told from 0, so it has no significant digits." for name in short[:1]
         )
-        return Run(tuned, adversary, **numbers, best_arm=outcome.best_arm, digits=digits, notes=notes)
+        figures = vars(Figures(**numbers, seed=None))
+        return Run(
+            **figures, tuned=tuned, adversary=adversary, best_arm=outcome.best_arm, digits=digits, notes=notes
+        )
 
     return refine(attempt, start=start, cap=max(2**14, 4 * start), budget=budget)
 
@@ -80,18 +84,10 @@ def _sampled(
     from regretkit_reference.games.sampling import sample
 
     check_reach(adversary.horizon, 5e-6, budget)
-    estimate = sample(tuned, adversary, seed=seed, budget=budget, executor=executor, progress=progress)
+    figures = sample(tuned, adversary, seed=seed, budget=budget, executor=executor, progress=progress)
     totals = adversary.totals() if isinstance(adversary, Table) else None
-    return Run(
-        tuned,
-        adversary,
-        **{name: getattr(estimate, name) for name in QUANTITIES},
-        best_arm=totals.index(min(totals)) if totals else None,
-        error_probability=estimate.error_probability,
-        runs=estimate.runs,
-        seed=estimate.seed,
-        means=estimate.means,
-    )
+    best_arm = totals.index(min(totals)) if totals else None
+    return Run(**vars(figures), tuned=tuned, adversary=adversary, best_arm=best_arm)
 
 
 def _estimated(tuned: Tuned, table: Table, budget: Budget) -> Run:
@@ -100,16 +96,6 @@ def _estimated(tuned: Tuned, table: Table, budget: Budget) -> Run:
 
     cost, totals = estimated_cost(tuned, table, budget), table.totals()
     best, (low, high) = min(totals), regret_range(table)
-    sure, regret = Enclosure(best, best), Enclosure(low, high)
-    means = {"cost": cost} | dict.fromkeys(("regret", "pseudo_regret"), cost - float(best))
-    return Run(
-        tuned,
-        table,
-        Enclosure(best + low, best + high),
-        sure,
-        regret,
-        sure,
-        regret,
-        totals.index(best),
-        means=means,
-    )
+    paid, sure = Measured(best + low, best + high, cost), Measured(best, best)
+    regret = Measured(low, high, cost - float(best))
+    return Run(paid, sure, regret, sure, regret, tuned=tuned, adversary=table, best_arm=totals.index(best))

@@ -3,52 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from regretkit.formats.choices import Reading
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
-from regretkit_reference.claim import Basis
-from regretkit_reference.games.tracing import Round
 from regretkit_reference.instance import Table
+from regretkit_reference.measured import QUANTITIES, Figures, Measured
 from regretkit_reference.numbers import Enclosure
 
 if TYPE_CHECKING:
-    from regretkit.running.terms import Shown
+    from regretkit_reference.games.tracing import Round
 
-QUANTITIES = ("cost", "best", "regret", "best_in_foresight", "pseudo_regret")
-
-Grounds = Basis | Literal["estimate"]
+Shown = Measured | tuple[Measured, ...]  # a term with a free i has an entry for each arm
 
 
-def basis_of(error_probability: float | None, has_mean: bool) -> Grounds:
-    """An estimate is a float with no bound on its error. The interval beside it is only what is sure."""
-    return "statistical" if error_probability is not None else "estimate" if has_mean else "certified"
-
-
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, kw_only=True)
+class Run(Figures):
     """Expectations over the learner's coins and the adversary's, with costs scaled to [0, 1]."""
 
     tuned: Tuned
     adversary: Adversary = field(repr=False)
-    cost: Enclosure
-    best: Enclosure  # the best observed arm's total: the best in hindsight
-    regret: Enclosure
-    best_in_foresight: Enclosure
-    pseudo_regret: Enclosure
     best_arm: int | None = None  # of a table; the first, if several tie
     digits: int | None = None
     unit: Fraction = Fraction(1)  # what a cost of 1 is in the table's own numbers
     notes: tuple[str, ...] = ()
-    trace: tuple[Round, ...] | None = field(default=None, repr=False)
+    trace: "tuple[Round, ...] | None" = field(default=None, repr=False)
     reading: Reading | None = None  # of a table that had a layout
-    terms: Mapping[str, "Shown"] = field(default_factory=dict)  # those that were asked for, by their text
-    # The rest is for a sampled result; an estimate has only `means`.
-    error_probability: float | None = None
-    runs: int | None = None
-    seed: int | None = None
-    means: Mapping[str, float] = field(default_factory=dict)
+    terms: Mapping[str, Shown] = field(default_factory=dict)  # those that were asked for, by their text
 
     @property
     def K(self) -> int:
@@ -59,11 +41,7 @@ class Run:
         return self.adversary.horizon
 
     @property
-    def basis(self) -> Grounds:
-        return basis_of(self.error_probability, bool(self.means))
-
-    @property
-    def mistakes(self) -> Enclosure | None:
+    def mistakes(self) -> Measured | None:
         return self.cost if self.adversary.advice else None
 
     @property
@@ -84,15 +62,26 @@ class Run:
             "T": self.T,
             "basis": self.basis,
             **{name: getattr(self, name).to_json(digits) for name in names},
-            "terms": {text: each.to_json(digits) for text, each in self.terms.items()} or None,
+            "terms": {text: _term_json(each, digits) for text, each in self.terms.items()} or None,
             "best_arm": self.best_arm,
             "names": self.names and list(self.names),
             "read": self.reading and self.reading.to_json(),
             "error_probability": self.error_probability,
-            "runs": self.runs,
+            "runs": self.runs or None,
             "seed": self.seed,
-            "means": dict(self.means) or None,
+            "means": self.means or None,
             "notes": list(self.notes),
             "trace": None if self.trace is None else [played.to_json(digits) for played in self.trace],
         }
         return {key: value for key, value in data.items() if value is not None}
+
+
+def entries(term: Shown) -> tuple[Measured, ...]:
+    return term if isinstance(term, tuple) else (term,)
+
+
+def _term_json(term: Shown, digits: int) -> dict[str, Any]:
+    first = entries(term)[0]
+    bounds = {"arms": [x.to_json(digits) for x in term]} if isinstance(term, tuple) else term.to_json(digits)
+    sampling = {"runs": first.runs, "error_probability": first.error_probability} if first.runs else {}
+    return {**bounds, "basis": first.basis, **sampling}

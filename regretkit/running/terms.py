@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import Any
 
+from regretkit.running.result import Shown
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.claim import read_term
@@ -15,30 +14,13 @@ from regretkit_reference.errors import Imprecise, InputError, Undecided
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.vocabulary import is_timed
 from regretkit_reference.games.sampling import ERROR
-from regretkit_reference.numbers import Enclosure, Reals, refine
+from regretkit_reference.measured import Measured
+from regretkit_reference.numbers import Real, Reals, refine
 from regretkit_reference.quantities import Match, Value, certified, sampled
 
 RUNS = 2**14
 
 _ZERO_WIDTH = 2.0**-80  # a ball this narrow is enough, since 0 has no digits to settle
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A term with a free i has an entry for each arm."""
-
-    value: Enclosure | tuple[Enclosure, ...]
-    runs: int | None = None  # if it was sampled
-
-    def to_json(self, digits: int) -> dict[str, Any]:
-        value = self.value
-        bounds = (
-            value.to_json(digits)
-            if isinstance(value, Enclosure)
-            else {"arms": [x.to_json(digits) for x in value]}
-        )
-        sampling = {"runs": self.runs, "error_probability": ERROR} if self.runs else {}
-        return {**bounds, "basis": "statistical" if self.runs else "certified", **sampling}
 
 
 def _read(texts: Iterable[str], tuned: Tuned, adversary: Adversary) -> dict[str, Term]:
@@ -75,7 +57,7 @@ def shown(
         for entry in value if isinstance(value, Reals) else [value]:
             if not ((bounds := entry.enclosure()).has_digits(digits + 1) or bounds.width < _ZERO_WIDTH):
                 raise Imprecise("the result is too uncertain")
-        return Shown(_enclosed(value))
+        return _measured(value)
 
     def one(term: Term, time: Budget) -> Shown:
         random = not match.has_one_path or names_a_draw([term])
@@ -86,7 +68,7 @@ def shown(
             if not random:
                 raise
         found = sampled(match, [term], RUNS, seed, ERROR, time, executor)
-        return Shown(_enclosed(found.bounds[0]), found.runs)
+        return _measured(found.bounds[0], found.runs)
 
     return {
         text: one(term, budget.share(1 / left))
@@ -94,5 +76,8 @@ def shown(
     }
 
 
-def _enclosed(value: Value) -> Enclosure | tuple[Enclosure, ...]:
-    return tuple(x.enclosure() for x in value) if isinstance(value, Reals) else value.enclosure()
+def _measured(value: Value, runs: int | None = None) -> Shown:
+    def one(number: Real) -> Measured:
+        return Measured.of(number.enclosure(), runs=runs, error_probability=ERROR if runs else None)
+
+    return tuple(map(one, value)) if isinstance(value, Reals) else one(value)

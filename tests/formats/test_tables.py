@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from regretkit.formats import documents
+from regretkit.formats.exports import save
 from regretkit.formats.instances import from_data, to_data
-from regretkit.formats.tables import load, save
+from regretkit.formats.tables import load
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Block, Independent, Mixture, Table
 from regretkit_reference.strategies import Coins, Minimax

@@ -17,7 +17,7 @@ from regretkit_reference.games.rounds import expected
 from regretkit_reference.instance import Block, Independent, Mixture, Table
 from regretkit_reference.measuring import measure
 from regretkit_reference.numbers import precision
-from regretkit_reference.shortcuts import independent, tables
+from regretkit_reference.shortcuts import independent, repeats, tables
 from regretkit_reference.strategies.coin_flips import CoinFlips
 
 WEIGHTS = [
@@ -61,8 +61,8 @@ def assert_agree(found, truth, width):
 @pytest.fixture(scope="class")
 def never_unrolled():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "STEADY_PASSES", 0)
-        patch.setattr(tables, "SMOOTH_CELLS", (0, 0))
+        patch.setattr(repeats, "STEADY_PASSES", 0)
+        patch.setattr(repeats, "SMOOTH_CELLS", (0, 0))
         yield
 
 

@@ -191,11 +191,11 @@ def test_run_shows_terms():
     run = regretkit.run(
         "regret-matching-plus", rows, show=["Q(i)", "tracking_regret(1)", "P(sum_t(seen) >= 2)"]
     )
-    assert [x.exact for x in run.terms["Q(i)"].value] == [Fraction(4, 3), 0]
-    assert run.terms["tracking_regret(1)"].value.exact == Fraction(11, 6)
+    assert [x.exact for x in run.terms["Q(i)"]] == [Fraction(4, 3), 0]
+    assert run.terms["tracking_regret(1)"].exact == Fraction(11, 6)
     assert run.to_json()["terms"]["P(sum_t(seen) >= 2)"]["exact"] == "2/3"
     long = regretkit.run("exp3", rows * 20, show="P(sum_t(seen) > 60)", jobs=1).terms["P(sum_t(seen) > 60)"]
-    assert long.runs and long.value.upper < 0.01
+    assert long.runs and long.upper < 0.01
     for text, message in (
         ("regret(i)", "put E"),
         ("E(x)", "x has no value"),

@@ -28,6 +28,7 @@ from regretkit_reference.shortcuts import (
     lattice,
     paths,
     players,
+    repeats,
     smooth,
     tables,
 )
@@ -178,13 +179,9 @@ def count_shortcuts(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    for name, least in {
-        "FEW_CELLS": 4,
-        "STEADY_PASSES": 3,
-        "SMOOTH_PASSES": 8,
-        "SMOOTH_CELLS": (0, 0),
-    }.items():
-        monkeypatch.setattr(tables, name, least)
+    for name, least in {"STEADY_PASSES": 3, "SMOOTH_PASSES": 8, "SMOOTH_CELLS": (0, 0)}.items():
+        monkeypatch.setattr(repeats, name, least)
+    monkeypatch.setattr(tables, "FEW_CELLS", 4)
     monkeypatch.setattr(independent, "FEW_BRANCHES", 4)
     # Compiling each rule's loop would take a second, so Python runs it.
     monkeypatch.setattr(compiling, "_compiled", compiling._compiled.__wrapped__)
@@ -192,8 +189,8 @@ def count_shortcuts(monkeypatch):
     count("arrays of totals", arrays.SummingPlayer, "at_once")
     count("arrays of increments", arrays.AdditivePlayer, "at_once")
     count("skipped passes", players.Player, "skip", lambda *_: True)
-    count("drifting passes", tables, "_drifting")
-    count("steady blocks", tables, "steady_cost")
+    count("drifting passes", repeats, "drifting_cost")
+    count("steady blocks", repeats, "steady_cost")
     count("power series", smooth, "taylor_sum")
     count("multiplied weights", smooth.Multiplying, "last_weights")
     count("idle draws", paths, "_is_same", lambda same, *_: same)

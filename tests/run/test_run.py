@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import oracle
 from oracle import holds, mp
 from regretkit.cli import main
-from regretkit.formats.tables import save
+from regretkit.formats.exports import save
 from regretkit.jobs.run import run
 from regretkit_proofs.theorems import PROVED_RULES
 from regretkit_reference.algorithms import LIBRARY

@@ -20,7 +20,7 @@ from regretkit_reference.games.sampling import sample
 from regretkit_reference.games.tracing import traced
 from regretkit_reference.instance import Block, Table
 from regretkit_reference.measuring import measure
-from regretkit_reference.shortcuts import tables
+from regretkit_reference.shortcuts import repeats
 from regretkit_reference.strategies import CoinFlips, Minimax
 
 HEDGE = {"statement": "regret <= 0", "algorithm": "hedge", "parameters": {"eta": "1/2"}}
@@ -180,7 +180,7 @@ def test_many_coins_are_left_to_sampling_at_once():
     ],
 )
 def test_power_series_cross_no_kink_or_jump_of_the_rate(monkeypatch, eta, rate):
-    monkeypatch.setattr(tables, "SMOOTH_CELLS", (1, 1))
+    monkeypatch.setattr(repeats, "SMOOTH_CELLS", (1, 1))
     block = [[Fraction(1, 3), 0, Fraction(1, 10**30)], [0, Fraction(1, 3) + Fraction(1, 2**61), 1]]
     cost = regretkit.run("hedge", Table.of(Block.of(block, 120)), eta=eta, jobs=1).cost
     assert oracle.holds(cost, oracle.hedge(block * 120, rate))

@@ -72,16 +72,18 @@ def _on_scalars(function: Callable[..., Value], operands: Iterable[Real]) -> Rea
 
 
 def _entrywise(function: Callable[..., Value], quick: Callable[..., Value], *operands: Any) -> Number:
-    match operands:
-        case (Reals() as only,):
-            return Reals(map(quick, only.values))
-        case Reals() as left, right:
-            return Reals(
-                map(quick, left.values, right.values if type(right) is Reals else repeat(right.value))
-            )
-        case left, Reals() as right:
-            return Reals(map(quick, repeat(left.value), right.values))
+    left, right = operands[0], operands[-1]
+    if type(left) is Reals:
+        if len(operands) == 1:
+            return Reals(map(quick, left.values))
+        return Reals(map(quick, left.values, right.values if type(right) is Reals else repeat(right.value)))
+    if type(right) is Reals:
+        return Reals(map(quick, repeat(left.value), right.values))
     return _on_scalars(function, operands)
+
+
+def _exp(x: Number) -> Number:
+    return x.exp() if isinstance(x, Reals) else _on_scalars(bare.exp, [x])
 
 
 def _once_for_twins(function: Callable[..., Value], *operands: Any) -> Number:
@@ -251,7 +253,7 @@ def _functions(jumps: bool) -> Functions:
         careful = {name: partial(_once_for_twins, function) for name, function in _ON_VALUES.items()}
         return {**careful, **_OF_VECTORS, SHARES: _exact_shares, MEAN: _exact_mean}
     quick = {name: partial(_entrywise, each, _QUICK.get(name, each)) for name, each in _ON_VALUES.items()}
-    return {**quick, **_OF_VECTORS}
+    return {**quick, **_OF_VECTORS, "exp": _exp}
 
 
 def settling_ties() -> Functions:

@@ -70,10 +70,11 @@ class Reals:
         return Reals(map(self.values.__getitem__, arms))
 
     def exp(self) -> "Reals":
-        return Reals(map(bare.exp, self.values))
+        # Arb's own function is much quicker, but has no way to keep a rational exact.
+        return Reals(map(arb.exp if set(map(type, self.values)) == {arb} else bare.exp, self.values))
 
     def sum(self) -> Real:
-        return Real(bare.short(sum(self.values, ZERO)))
+        return Real(bare.short(reduce(operator.add, self.values)))
 
     def min(self) -> Real:
         return Real(min(self.values) if self._are_points() else reduce(bare.least, self.values))
@@ -86,7 +87,7 @@ class Reals:
         return types == {fmpq} or (types == {arb} and all(map(arb.is_exact, self.values)))
 
     def dot(self, other: "Reals") -> Real:
-        total = sum(self._each(operator.mul, other), ZERO)
+        total = reduce(operator.add, self._each(operator.mul, other))
         if type(total) is arb and total.contains(0):
             # One ball stands for one number, so a tied vote cancels exactly where x - x would not.
             shares: dict[int, tuple[Value, Value]] = {}

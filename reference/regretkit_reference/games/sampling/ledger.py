@@ -6,7 +6,6 @@ from regretkit_reference.games.sampling.dealers import Array, Limits
 from regretkit_reference.games.sampling.intervals import Tally
 from regretkit_reference.games.sampling.runs import Runs
 
-NAMES = ("cost", "best", "best_in_foresight", "regret", "pseudo_regret")
 _RIVAL = {"regret": "best", "pseudo_regret": "best_in_foresight"}
 
 

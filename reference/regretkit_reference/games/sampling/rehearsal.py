@@ -1,10 +1,11 @@
 """A short game played in floats and in certified numbers, to catch a formula whose digits cancel."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
-from regretkit_reference.algorithms import Tuned
+from regretkit_reference.algorithms import Program, Tuned, first_learner
 from regretkit_reference.arithmetics.floating import FLOATING, SLACK, Floating
 from regretkit_reference.errors import InputError, Undecided
 from regretkit_reference.games.sampling.runs import draw
@@ -15,12 +16,15 @@ ROUNDS, MOST_ARMS, BITS = 10, 1024, 512
 
 def floats_stray(tuned: Tuned, arms: int, horizon: int, floats: Floating = FLOATING) -> bool:
     """Whether some probability is seen to be wrong. A rule that is undefined in this game shows nothing."""
-    if arms > MOST_ARMS:
-        return False
-    rng = np.random.default_rng(0)
+    return arms <= MOST_ARMS and _strays(tuned.program(arms, horizon), floats.kind)
+
+
+@lru_cache(maxsize=64)
+def _strays(program: Program, kind: type[np.floating]) -> bool:
+    arms, rng = program.arms, np.random.default_rng(0)
     with suppress(InputError, Undecided), np.errstate(all="ignore"), precision(BITS):
-        exact, rough = tuned.start(arms, horizon), tuned.start(arms, horizon, floats)
-        for _ in range(min(ROUNDS, horizon)):
+        exact, rough = first_learner(program), first_learner(program, Floating(kind=kind))
+        for _ in range(min(ROUNDS, program.horizon)):
             chances = np.broadcast_to(rough.distribution(), (arms, 1))
             for truth, chance in zip(exact.distribution(), chances[:, 0].tolist(), strict=True):
                 if not np.isfinite(chance):
@@ -28,7 +32,7 @@ def floats_stray(tuned: Tuned, arms: int, horizon: int, floats: Floating = FLOAT
                 if abs(truth - Real.of(float(chance))) > SLACK:
                     return True
             costs = rng.integers(0, 17, size=(arms, 1)) / 16
-            if tuned.game == "bandit":
+            if program.rule.game == "bandit":
                 arm = draw(chances, rng.random(1))
                 seen = costs[arm, 0]
                 exact, rough = exact.after(int(arm[0]), Real.of(seen.item())), rough.after(arm, seen)

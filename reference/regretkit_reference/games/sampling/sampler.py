@@ -1,6 +1,6 @@
 """Estimates of a game's expectations, and sequential tests on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from regretkit_reference.effort import INLINE, UNLIMITED, Budget, Progress, sile
 from regretkit_reference.errors import Imprecise, InputError, OutOfTime
 from regretkit_reference.games.sampling.black_box import BlackBox
 from regretkit_reference.games.sampling.intervals import ERROR, check_error, ordered
-from regretkit_reference.games.sampling.ledger import NAMES, Ledger
+from regretkit_reference.games.sampling.ledger import Ledger
 from regretkit_reference.games.sampling.tasks import Sampler, samplers
-from regretkit_reference.numbers import Enclosure
+from regretkit_reference.measured import QUANTITIES, Figures, Measured
 
 Notion = Literal["regret", "pseudo_regret", "cost"]
 
@@ -24,25 +24,6 @@ _FASTEST_ROUND = 5e-6  # seconds; a machine that beats this would only be refuse
 _TEST_RUNS = 2**24
 _BALLS_SHARE = 1 / 16  # of the error probability, kept for starting again if floats fail
 _HOPELESS = 1e-3  # about the chance of giving up on a test that would have passed
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """Bounds on an `Outcome`. The chance that any of them is wrong is at most `error_probability`."""
-
-    cost: Enclosure
-    best: Enclosure
-    best_in_foresight: Enclosure
-    regret: Enclosure
-    pseudo_regret: Enclosure
-    means: Mapping[str, float]
-    runs: int
-    seed: int
-    error_probability: float
-
-    def quantities(self) -> dict[str, Enclosure]:
-        """By the names that claims use."""
-        return {name: getattr(self, name) for name in NAMES} | {"mistakes": self.cost}
 
 
 @dataclass(frozen=True)
@@ -120,7 +101,7 @@ def sample(
     budget: Budget = UNLIMITED,
     executor: Executor = INLINE,
     progress: Progress = silent,
-) -> Estimate:
+) -> Figures:
     """Bound every expectation of a game. By default the number of runs follows from the game's size.
 
     The budget or an interrupt cuts the runs short, and raises only if none has finished.
@@ -135,10 +116,13 @@ def sample(
 
     job = _Job(runs, seed, error, budget, executor, default_runs, 8, report, (OutOfTime, KeyboardInterrupt))
     ledger = job.ledger(learner, adversary)
-    each = ledger.error / (2 * ledger.doubts(*NAMES))
-    bounds = {name: ordered(ledger.lower(name, each), ledger.upper(name, each)) for name in NAMES}
-    means = {name: ledger.mean(name) for name in NAMES}
-    return Estimate(**bounds, means=means, runs=ledger.runs, seed=seed, error_probability=error)
+    each = ledger.error / (2 * ledger.doubts(*QUANTITIES))
+
+    def measured(name: str) -> Measured:
+        bounds = ordered(ledger.lower(name, each), ledger.upper(name, each))
+        return Measured.of(bounds, ledger.mean(name), ledger.runs, error)
+
+    return Figures(**{name: measured(name) for name in QUANTITIES}, seed=seed)
 
 
 def exceeds(
