@@ -7,9 +7,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
+from regretkit.formats.claim_symbols import (
+    LENDERS,
+    MEANT,
+    PARAMETERS,
+    check_symbols,
+    known_symbols,
+    symbols_in,
+)
 from regretkit.formats.files import FilePath
 from regretkit.formats.rule_files import holds_rule, is_rule_file, read_toml, rule_of
-from regretkit_proofs.theorems import PROVED_RULES
 from regretkit_reference.adversary import ADVERSARY_CLASSES
 from regretkit_reference.algorithms import LIBRARY, Game, Rule, read_rule
 from regretkit_reference.algorithms.reading import KEYS as RULE_KEYS
@@ -35,7 +42,7 @@ from regretkit_reference.errors import InputError
 from regretkit_reference.formula import Comparison, Symbol, Term, parse, parse_comparison, parse_conditions
 from regretkit_reference.formula.algebra import ZERO, rewritten
 from regretkit_reference.formula.evaluation import is_plain
-from regretkit_reference.formula.vocabulary import is_timed, is_vector, name_of
+from regretkit_reference.formula.vocabulary import is_timed
 
 MAX_ITEMS = 100  # assumptions, or steps
 
@@ -44,13 +51,6 @@ _SETTING_KEYS = ("algorithm", "rule", "game", "adversary", "costs", "parameters"
 _KEYS = (*_STEP_KEYS, *_SETTING_KEYS, "steps", "source", "location", "cross_check", "proof")
 _HINT_KEYS = ("invariants", "potential", "lemmas")
 _ALGORITHMS = (*LIBRARY, *LOWER_BOUNDS, EVERY)
-# A user's own learner borrows its parameters' ranges from one of these.
-_LENDERS = [LIBRARY[name] for name in PROVED_RULES]
-_PARAMETERS = {name for rule in _LENDERS for name in rule.parameters}
-_MEANT = {
-    **dict.fromkeys(("n", "N", "k", "d"), "K"), "R": "regret", "M": "mistakes", "L": "best", "OPT": "best",
-    "loss": "cost",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,9 @@ def entry(
     claim, declared = _claim(fields, rule), fields.variables()
     checked = tuple(_step(step, number, claim, declared) for number, step in enumerate(steps, 1))
     # The assumptions may speak of a step's own variables.
-    own = _symbols(step.claim.goal for step in checked) - _known(claim)
-    own |= _symbols(each for each in claim.given if each.symbols() & own)
-    _check_symbols(claim, declared, own - claim.goal.symbols() - _MEANT.keys())
+    own = symbols_in(step.claim.goal for step in checked) - known_symbols(claim)
+    own |= symbols_in(each for each in claim.given if each.symbols() & own)
+    check_symbols(claim, declared, own - claim.goal.symbols() - MEANT.keys())
     return Entry(
         fields.text("name") or name,
         _hinted(claim, fields.data["proof"]) if "proof" in fields.data else claim,
@@ -130,7 +130,7 @@ class _Fields:
         if len(self.data) < len(data):
             raise InputError("a key appears twice, in different letter cases")
         for key in self.data.keys() - set(keys):
-            if key in _PARAMETERS:
+            if key in PARAMETERS:
                 raise InputError(f"{key} is a parameter; put it below a line that says [parameters]")
             raise _unknown("key", key, keys)
 
@@ -189,8 +189,8 @@ def _unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
 def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str]:
     """An algorithm with just the parameters that the learner is to be given, to lend them its ranges."""
     game = fields.text("game") or learner.game
-    spoken = _symbols([fields.statement(), *fields.conditions()])
-    names = spoken & learner.takes & _PARAMETERS
+    spoken = symbols_in([fields.statement(), *fields.conditions()])
+    names = spoken & learner.takes & PARAMETERS
     if named := fields.choice("algorithm", _ALGORITHMS):
         algorithm = LIBRARY.get(named)
         if not algorithm or algorithm.game != learner.game or algorithm.parameters.keys() <= learner.takes:
@@ -200,7 +200,7 @@ def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str]:
         names |= {str(name).strip().lower() for name in parameters}
     if not names:
         return {"algorithm": EVERY, "game": game}
-    for algorithm in _LENDERS:
+    for algorithm in LENDERS:
         if algorithm.game == learner.game and algorithm.parameters.keys() == names:
             return {"algorithm": algorithm.name, "game": game}
     raise InputError(f"a claim cannot set {' and '.join(sorted(names))} in the {learner.game} game")
@@ -243,7 +243,7 @@ def _parameters(table: object, rule: Rule | None) -> dict[str, Term]:
 
 def _abbreviations_written_out(comparisons: list[Comparison], taken: set[str]) -> list[Comparison]:
     """An assumption such as V == sum_t(loss**2) only names a term, which no rational V need equal."""
-    in_calls = _symbols(
+    in_calls = symbols_in(
         calls_of([SUM, *AVERAGES, "tracking_regret"], [each.as_term() for each in comparisons])
     )
     for each in comparisons[1:]:
@@ -303,12 +303,12 @@ def _claim(fields: _Fields, rule: Rule | None) -> Claim:
                 parameters[name] = value
             case _:
                 given.append(each)
-    taken = {*SIZES, *QUANTITIES, "t", "i", "least_gap", *names, *_symbols(parameters.values())}
+    taken = {*SIZES, *QUANTITIES, "t", "i", "least_gap", *names, *symbols_in(parameters.values())}
     taken |= {str(each.target) for each in (rule.start if rule else ())}
     taken |= {name for step in fields.items("steps") for name in re.findall(r"\w+", str(step))}
     statement, *given = _abbreviations_written_out([fields.statement(), *given], taken)
     if rule is not None:
-        spoken = _symbols(map(_without_sums, [statement, *given]))
+        spoken = symbols_in(map(_without_sums, [statement, *given]))
         parameters = _defaults_kept(rule, spoken) | parameters
     return Claim(
         statement,
@@ -349,70 +349,8 @@ def _step(data: Mapping[str, Any], number: int, parent: Claim, declared: set[str
             parent, statement=fields.statement(plain), given=parent.given + fields.conditions(plain=plain)
         )
         own = frozenset() if claim.quantities(claim.statement) else claim.variables
-        _check_symbols(claim, declared, _symbols(claim.given) | (own - _MEANT.keys()))
+        check_symbols(claim, declared, symbols_in(claim.given) | (own - MEANT.keys()))
         expect = fields.choice("expect", get_args(Verdict))
         return Entry(fields.text("name") or f"step {number}", claim, expect, fields.text("note"))
     except InputError as error:
         raise InputError(f"step {number}: {error}") from None
-
-
-def _symbols(formulas: Iterable[Comparison | Term]) -> set[str]:
-    return {symbol for formula in formulas for symbol in formula.symbols()}
-
-
-def _known(claim: Claim) -> set[str]:
-    return {*SIZES, *QUANTITIES, *claim.quantities(), *claim.parameters, *claim.free_parameters}
-
-
-def _check_symbols(claim: Claim, declared: set[str], implied: set[str]) -> None:
-    """The author's variables are those `declared`, and those `implied` by the way that they are used."""
-    if claim.algorithm is None:
-        _check_plain(claim, declared)
-        return
-    formulas: list[Comparison | Term] = [claim.statement, *claim.given, *claim.parameters.values()]
-    # What stands inside a quantity, and has its range given, is plainly meant as a variable.
-    ranged = claim.variables_in_quantities & _symbols(claim.conditions)
-    for formula in formulas:
-        if unknown := (formula.symbols() & claim.own_variables) - declared - implied - ranged:
-            raise _unknown_symbol(min(unknown), formula, claim)
-    if taken := (declared - claim.variables) & claim.quantities() - QUANTITIES.keys():
-        raise InputError(f"{min(taken)} has a meaning in this claim already; give your variable another name")
-    if claim.quantities(claim.statement) and (strays := claim.untied & _PARAMETERS):
-        raise InputError(
-            f"nothing ties {min(strays)} to the learner, which is given no parameter of that name; "
-            "if it is a variable of your own, give it another name"
-        )
-    if "mistakes" in claim.quantities() and claim.game != "advice":
-        raise InputError(f"mistakes are counted in the advice game; in the {claim.game} game write cost")
-
-
-def _check_plain(claim: Claim, declared: set[str]) -> None:
-    """A quantity's name is taken for a plain variable only where the file shows that one is meant."""
-    constrained = _symbols(claim.given) - {"regret", "pseudo_regret", "mistakes"}
-    if used := claim.statement.symbols().intersection(QUANTITIES) - declared - constrained:
-        raise InputError(
-            f'a claim about {min(used)} needs an algorithm, such as algorithm = "hedge"; '
-            "in an inequality between reals, give the variable another name"
-        )
-
-
-def _unknown_symbol(symbol: str, formula: Comparison | Term, claim: Claim) -> InputError:
-    names = {name_of(x): x for x in claim.meanings().of_a_round}
-    if symbol in names and symbol not in _MEANT:
-        own = names[symbol]
-        advice = (
-            f"write {own}" if is_vector(own) else "it belongs to one round, so it needs sum_t(...) around it"
-        )
-        return InputError(f"{symbol} has no value in {formula}; {advice}")
-    close = get_close_matches(symbol.lower(), _known(claim), n=1, cutoff=0.8)  # Delta is no slip for eta
-    meant = [_MEANT[symbol]] if symbol in _MEANT else close
-    # Declaring any other symbol would make it a number with no bearing on the game: another claim.
-    if symbol in claim.tied_to_costs | claim.tied_to_learner:
-        advice = f'for a real variable of your own, add variables = ["{symbol}"]'
-    else:
-        advice = f"nothing ties {symbol} to the game, whose quantities are {', '.join(QUANTITIES)}"
-        advice += ", mean(i), gap(i) and least_gap" * (claim.adversary == "iid")
-    return InputError(
-        f"unknown symbol {symbol!r} in {formula}.{''.join(f' Did you mean {m}?' for m in meant)} "
-        f"K is the number of arms, T the horizon and best the best arm's total; {advice}"
-    )

@@ -95,6 +95,7 @@ def test_hints_are_checked_and_change_no_claim():
         ("final_weight >= 0", {"algorithm": CLIPPED}, "no parameter eta"),
         ("E(sum_i(mean(i))) <= T", {"algorithm": KEEPS_MEANS, "adversary": "iid"}, "another name"),
         ("gaps <= T", {"algorithm": "adahedge", "variables": ["gaps"]}, "a meaning in this claim already"),
+        ("sum_t(eta) <= 1/eta", {"algorithm": "adahedge", "variables": ["eta"]}, "a name of the round"),
         ("E(regret(i)) >= 1", {"algorithm": "any", "game": "full"}, "a lower bound cannot"),
         ("sum_t(x) <= 1", {"algorithm": ""}, "needs an algorithm"),
         ("regret <= T", {"proof": {"invariants": ["loss <= 1"]}}, r"\[proof\]: loss"),

@@ -119,6 +119,11 @@ def test_a_hundred_thousand_arms():
     assert found.exact == first + 1 + first / (first + 99_999) - 1
 
 
+def test_identical_experts_are_not_taken_for_the_outcome():
+    table = Table.of(Block.of([[0] * 11 + [1, 0], [1] * 11 + [1, 1]], 2), advice=True)
+    assert [x.exact for x in exactly(tune("regret-matching"), table, "sum_t(c(i))")] == [0] * 11 + [2]
+
+
 def test_a_trillion_rounds():
     table = Table.of(Block.of([[0, 1], [1, 0]], 5 * 10**11), Block.of([[HALF, 0]], 4))
     tuned, length = tune("follow-the-leader"), "sum_t(abs(c(i) - previous(c(i))))"

@@ -7,6 +7,6 @@ from .data import Witness as Witness
 from .example import Requirements as Requirements
 from .example import meets_assumptions as meets_assumptions
 from .example import requirements as requirements
+from .measuring import measured as measured
 from .replay import confirm as confirm
-from .replay import measured as measured
 from .replay import rival_claim as rival_claim

@@ -13,7 +13,7 @@ from regretkit_proofs.witness.admissible import (
     check_values,
 )
 from regretkit_proofs.witness.data import Witness
-from regretkit_proofs.witness.replay import measured
+from regretkit_proofs.witness.measuring import measured
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Undecided, Undefined

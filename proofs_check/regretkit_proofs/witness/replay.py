@@ -1,11 +1,8 @@
 """Replays a counterexample, its assumptions included. Nothing that the search computed is believed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
-from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
-from itertools import count
 
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.kernel.language import require
@@ -14,28 +11,16 @@ from regretkit_proofs.witness.admissible import (
     check_comparators,
     check_instance,
     check_values,
-    true_at,
 )
 from regretkit_proofs.witness.data import Observed, Refutation, Resampled, Rival, Sampled, Witness
-from regretkit_reference.adversary import Adversary
-from regretkit_reference.algorithms import Tuned, tune
-from regretkit_reference.claim import COST_RANGES, EVERY, LOWER_BOUNDS, SIZES, Claim
-from regretkit_reference.claim.form import calls_of
-from regretkit_reference.claim.language import AVERAGES
+from regretkit_proofs.witness.measuring import broken, measured
+from regretkit_proofs.witness.sampling import tested
+from regretkit_reference.algorithms import Tuned
+from regretkit_reference.claim import LOWER_BOUNDS, SIZES, Claim
 from regretkit_reference.effort import INLINE, UNLIMITED, Budget
-from regretkit_reference.errors import Imprecise, InputError, Undecided, Undefined
-from regretkit_reference.formula import Comparison, Number, Symbol, Term, evaluate
-from regretkit_reference.games.sampling import ERROR, BlackBox, Observation, exceeds, nth_error
-from regretkit_reference.instance import Table
-from regretkit_reference.numbers import Enclosure, Real, Reals, refine
-from regretkit_reference.quantities import Match, Value, certified, sampled
+from regretkit_reference.formula import Comparison, Number, Symbol
+from regretkit_reference.games.sampling import BlackBox
 from regretkit_reference.strategies.minimax import minimax_value
-
-Quantities = Mapping[str, Real]
-
-SPARE_RUNS = 8  # another machine's exp rounds otherwise, and so its sampled paths differ
-FIRST_RUNS, MAX_RUNS = 32, 2**15  # of someone's own code
-FIRST_SAMPLE, LARGEST_SAMPLE = 2**8, 2**24
 
 
 def confirm(
@@ -54,187 +39,14 @@ def confirm(
     if claim.algorithm in LOWER_BOUNDS and claim.quantities(claim.statement):
         return _beaten(witness, budget)
     if not claim.quantities() or claim.algorithm in LOWER_BOUNDS:
-        return _broken(witness, (), dict, budget)
+        return broken(witness, (), dict, budget)
     if witness.instance is None:
         raise Rejected("the witness has no instance")
     check_instance(claim, witness.values, witness.instance)
     check_comparators(witness)
     if not isinstance(support, Sampled | Resampled | Observed):
-        return _broken(witness, claim.premises, lambda: measured(witness, budget), budget)
-    unit = COST_RANGES[claim.costs] == (0, 1)
-    require(unit or isinstance(support, Resampled), "sampled costs must lie in [0, 1]")
-    require(0 < support.error_probability <= ERROR, f"the error probability must be at most {ERROR}")
-    require(support.seed >= 0, "the seed is negative")
-    if isinstance(support, Resampled):
-        found = _resampled(witness, support, budget, executor)
-    elif isinstance(support, Sampled):
-        known = _sampled(witness, witness.instance, support, budget, executor)
-        found = _broken_within(witness, known, budget)
-    else:
-        found = _observed(witness, support, implementation, budget)
-    return replace(found, error_probability=support.error_probability)
-
-
-def _broken_within(witness: Witness, known: Mapping[str, Enclosure], budget: Budget) -> Refutation:
-    """The claim must be false for all the values that sampling leaves possible."""
-    claim = witness.claim
-    others = claim.quantities() - known.keys()
-    if unknown := [
-        name for name in others if calls_of(AVERAGES, [claim.measures[name]]) or claim.form.every_table
-    ]:
-        raise Rejected(f"these runs say nothing of {min(unknown)}")
-
-    def measure() -> Quantities:
-        fixed = measured(witness, budget, others) if others else {}
-        return {**fixed, **{name: Real.of(bounds) for name, bounds in known.items()}}
-
-    try:
-        return _broken(witness, claim.premises, measure, budget)
-    except Imprecise:
-        raise Rejected("the runs leave room for the claim to hold") from None
-
-
-def measured(witness: Witness, budget: Budget = UNLIMITED, names: Iterable[str] | None = None) -> Quantities:
-    """The claim's quantities on the witness's instance, or those named, at the working precision."""
-    terms = witness.claim.measures_at(witness.values)
-    terms = terms if names is None else {name: terms[name] for name in names}
-    try:
-        return _at_the_arm(witness, terms, certified(_match(witness), list(terms.values()), budget))
-    except Undefined as error:
-        raise Rejected(f"the claim has no value in this game: {error}") from error
-
-
-def _match(witness: Witness) -> Match:
-    assert witness.instance is not None
-    unit = COST_RANGES[witness.claim.costs] == (0, 1)
-    return Match(_learner(witness), witness.instance, witness.comparator, unit)
-
-
-def _at_the_arm(witness: Witness, names: Iterable[str], values: list[Value]) -> dict[str, Real]:
-    arm = witness.arm or 0
-    return {name: x[arm] if isinstance(x, Reals) else x for name, x in zip(names, values, strict=True)}
-
-
-def _resampled(witness: Witness, test: Resampled, budget: Budget, executor: Executor) -> Refutation:
-    """Ever larger samples, each fresh and with its own share of the error."""
-    match, terms = _match(witness), witness.claim.measures_at(witness.values)
-
-    def broken_at(values: list[Value]) -> Refutation:
-        found = _at_the_arm(witness, terms, values)
-        return _broken_within(witness, {name: x.enclosure() for name, x in found.items()}, budget)
-
-    for attempt in count():
-        runs, error = FIRST_SAMPLE * 4**attempt, nth_error(attempt, test.error_probability)
-        try:
-            found = sampled(
-                match, list(terms.values()), runs, 64 * test.seed + attempt, error, budget, executor
-            )
-        except Undefined as cause:
-            raise Rejected(f"the claim has no value in this game: {cause}") from None
-        try:
-            return broken_at(found.bounds)
-        except Rejected:
-            budget.check()
-            if runs >= min(SPARE_RUNS * test.runs, LARGEST_SAMPLE):
-                raise
-        if attempt:
-            broken_at(found.means)  # if even the means do not break it, more runs are unlikely to
-    raise AssertionError
-
-
-def _learner(witness: Witness) -> Tuned:
-    claim = witness.claim
-    if claim.algorithm != EVERY:
-        return claim.tuned(witness.values)
-    if witness.learner is None or witness.learner.game != claim.game:
-        raise Rejected(f"the witness must name a learner of the {claim.game} game")
-    return tune(witness.learner)
-
-
-def _broken(
-    witness: Witness, premises: tuple[Comparison, ...], measure: Callable[[], Quantities], budget: Budget
-) -> Refutation:
-    goal = witness.claim.goal
-
-    def attempt() -> Refutation:
-        found = measure()
-        values: dict[str, Real | Fraction] = {**witness.values, **found}
-        check_assumptions(premises, values, budget)
-        shown = {name: found[name].enclosure() for name in sorted(witness.claim.quantities() & found.keys())}
-        try:
-            require(not true_at(goal, values, budget), "the claim holds at this witness")
-        except Undefined as error:
-            # A bound such as 1/gap(i) is meant only where it has a value.
-            require(witness.claim.is_classic, f"the claim has no value in this game: {error}")
-            return Refutation(quantities=shown, undefined=str(error))
-        return Refutation(_written(goal.left, values), _written(goal.right, values), shown)
-
-    return refine(attempt, budget=budget)
-
-
-def _written(side: Term, values: Mapping[str, Real | Fraction]) -> Enclosure | None:
-    try:
-        return evaluate(side, values).enclosure()
-    except Imprecise:  # decided, but too large to write down
-        return None
-
-
-def _sampled(
-    witness: Witness, instance: Adversary, test: Sampled, budget: Budget, executor: Executor
-) -> dict[str, Enclosure]:
-    # Every figure lies within T of 0, so a threshold further out says no more.
-    threshold = max(-Fraction(instance.horizon + 1), min(test.threshold, Fraction(instance.horizon)))
-    try:
-        evidence = exceeds(
-            _learner(witness), instance, test.quantity, threshold, runs=SPARE_RUNS * test.runs,
-            seed=test.seed, error=test.error_probability, budget=budget, executor=executor,
-        )  # fmt: skip
-    except InputError as error:
-        raise Rejected(f"the algorithm cannot be run: {error}") from None
-    if not evidence.passed:
-        budget.check()
-        raise Rejected(f"{evidence.runs:,} runs do not show {test.quantity} above {float(threshold):g}")
-    if not isinstance(instance, Table):
-        return {test.quantity: Enclosure(evidence.lower, Fraction(instance.horizon))}
-    best = min(instance.totals())
-    least = evidence.lower + (0 if test.quantity == "cost" else best)
-    return _on_table(best, Enclosure(least, Fraction(instance.horizon)))
-
-
-def _observed(
-    witness: Witness, test: Observed, implementation: BlackBox | None, budget: Budget
-) -> Refutation:
-    """Fresh runs, doubled in number for as long as more could settle the matter."""
-    table = witness.instance
-    if not isinstance(table, Table):
-        raise Rejected("an implementation is observed on a table")
-    if implementation is None:
-        raise Undecided(
-            "it records runs of someone's own code, and a record that was not rerun refutes nothing; "
-            "name the code with --implementation"
-        )
-    observation, error = Observation(implementation, table, test.seed), test.error_probability
-
-    def broken_within(cost: Enclosure) -> Refutation:
-        return _broken_within(witness, _on_table(min(table.totals()), cost), budget)
-
-    runs = min(max(FIRST_RUNS, test.runs), MAX_RUNS)
-    while True:
-        while len(observation.costs) < runs:
-            observation.run(budget)
-        with suppress(Rejected):
-            return replace(broken_within(observation.expected_cost(error)), runs=runs)
-        # At MAX_RUNS the forecast is the test that has just failed, so this ends the loop.
-        broken_within(observation.forecast(MAX_RUNS, error))
-        runs = min(2 * runs, MAX_RUNS)
-
-
-def _on_table(best: Fraction, cost: Enclosure) -> dict[str, Enclosure]:
-    return {
-        **dict.fromkeys(("cost", "mistakes"), cost),
-        **dict.fromkeys(("best", "best_in_foresight"), Enclosure(best, best)),
-        **dict.fromkeys(("regret", "pseudo_regret"), Enclosure(cost.lower - best, cost.upper - best)),
-    }
+        return broken(witness, claim.premises, lambda: measured(witness, budget), budget)
+    return tested(witness, support, implementation, budget, executor)
 
 
 def rival_claim(claim: Claim, values: Mapping[str, Fraction], rival: Tuned) -> Claim:
@@ -281,4 +93,4 @@ def _beaten_by_minimax(witness: Witness, budget: Budget) -> Refutation:
     require(bounds_regret and not claim.quantities(goal.left), "minimax bounds regret alone")
     arms, horizon = (int(witness.values[name]) for name in SIZES)
     # No adversary gets more than the game's value, whatever the premises.
-    return _broken(witness, (), lambda: {str(goal.right): minimax_value(arms, horizon, budget)}, budget)
+    return broken(witness, (), lambda: {str(goal.right): minimax_value(arms, horizon, budget)}, budget)

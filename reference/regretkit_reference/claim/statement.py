@@ -14,11 +14,12 @@ from regretkit_reference.algorithms.tuning import parameter_formula, resolved
 from regretkit_reference.claim.form import Form, Hints, Lemma, calls_of, rests_on_a_draw
 from regretkit_reference.claim.language import LEAST_GAP, QUANTITIES, SUM, CostRange
 from regretkit_reference.claim.meaning import Meanings, Place
+from regretkit_reference.claim.plain import at_every_arm, outermost, plain, plainly
 from regretkit_reference.claim.watching import Watched, watched
 from regretkit_reference.errors import InputError
-from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call, parse_conditions
+from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, parse_conditions
 from regretkit_reference.formula.algebra import ZERO, replaced
-from regretkit_reference.formula.evaluation import FUNCTIONS, is_plain
+from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.terms import ATOM, text
 from regretkit_reference.formula.vocabulary import i, is_timed, is_vector
 
@@ -46,36 +47,6 @@ def _can_be_assumed(condition: Comparison) -> bool:
 def _short(formula: Term) -> bool:
     """A chain of definitions, written out, can double in length at each link."""
     return next(islice(formula.parts(), MAX_DEFINITION_PARTS, None), None) is None
-
-
-def _outermost(x: Term) -> Iterator[Term]:
-    """The parts that the arithmetic of single numbers does not look into."""
-    if isinstance(x, Call) and x.function in FUNCTIONS:
-        yield from (part for argument in x.arguments for part in _outermost(argument))
-    else:
-        yield x
-
-
-def _plain(x: Term) -> Term:
-    """With a symbol, named by its text, for each part that is not in the arithmetic of single numbers."""
-    if not isinstance(x, Call):
-        return x
-    if x.function in FUNCTIONS:
-        return Call(x.function, tuple(map(_plain, x.arguments)))
-    return Symbol(text(x, ATOM))
-
-
-def _plainly(comparison: Comparison) -> Comparison:
-    return Comparison(_plain(comparison.left), comparison.relation, _plain(comparison.right))
-
-
-def _at_every_arm(condition: Comparison) -> Comparison:
-    left, right = condition.left, condition.right
-    excess = left if right == ZERO else left - right
-    if condition.relation in ("==", "!="):
-        excess = call("abs", excess)
-    worst = "max_i" if condition.relation in ("<", "<=", "==") else "min_i"
-    return Comparison(call(worst, excess), condition.relation, ZERO)
 
 
 @dataclass(frozen=True)
@@ -125,7 +96,7 @@ class Claim:
                 meanings.comparison(comparison)
             except InputError as error:
                 raise InputError(f"{comparison!s:.200}: {error}") from None
-            written = _plainly(comparison).substitute(self.parameters)
+            written = plainly(comparison).substitute(self.parameters)
             if not (is_plain(written.left) and is_plain(written.right)):
                 raise InputError(f"{comparison} names a parameter that has a condition, a list or a sum")
         for name, x in self._quantities.items():
@@ -226,7 +197,7 @@ class Claim:
             return self.given
         same_arm = is_vector(self.statement.as_term())
         given = [
-            each if same_arm or not is_vector(each.as_term()) else _at_every_arm(each) for each in self.given
+            each if same_arm or not is_vector(each.as_term()) else at_every_arm(each) for each in self.given
         ]
         gapped = any(str(LEAST_GAP) in side.symbols() for side in self._sides)
         return (*given, *[Comparison(LEAST_GAP, ">", ZERO)] * gapped)
@@ -238,15 +209,15 @@ class Claim:
             return {}
         named = {i, LEAST_GAP, *map(Symbol, QUANTITIES), *self.meanings().state}
         sides = (side for each in (self.statement, *self._given) for side in (each.left, each.right))
-        parts = (x for side in sides for x in _outermost(side))
+        parts = (x for side in sides for x in outermost(side))
         return {text(x, ATOM): x for x in parts if isinstance(x, Call) or x in named}
 
     def quantities(self, *formulas: Comparison | Term) -> frozenset[str]:
         """Those in `formulas`, or else anywhere in the claim. In a plain inequality no name is special."""
         if self.algorithm is None or not formulas:
             return frozenset(self._quantities)
-        plain = (_plainly(each) if isinstance(each, Comparison) else _plain(each) for each in formulas)
-        symbols = frozenset[str]().union(*(each.symbols() for each in plain))
+        seen = (plainly(each) if isinstance(each, Comparison) else plain(each) for each in formulas)
+        symbols = frozenset[str]().union(*(each.symbols() for each in seen))
         return symbols & {*QUANTITIES, *self._quantities}
 
     @property
@@ -331,13 +302,13 @@ class Claim:
     def premises(self) -> tuple[Comparison, ...]:
         """The other assumptions, which restrict the adversary."""
         return tuple(
-            _plainly(each).substitute(self.parameters) for each in self._given if self.quantities(each)
+            plainly(each).substitute(self.parameters) for each in self._given if self.quantities(each)
         )
 
     @property
     def goal(self) -> Comparison:
         """The statement, with the definitions written out."""
-        return _plainly(self.statement).substitute(self.definitions)
+        return plainly(self.statement).substitute(self.definitions)
 
     def formulas(self, values: Mapping[str, Fraction]) -> dict[str, Term]:
         """Of every parameter, at these values of the variables. A free one with none stands for itself."""
@@ -368,7 +339,7 @@ class Claim:
     @property
     def variables(self) -> frozenset[str]:
         """The symbols that a counterexample must give values to."""
-        formulas: list[Comparison | Term] = [*map(_plainly, (self.statement, *self.assumptions))]
+        formulas: list[Comparison | Term] = [*map(plainly, (self.statement, *self.assumptions))]
         symbols = self.variables_in_quantities.union(
             self.free_parameters, *(formula.symbols() for formula in (*formulas, *self.parameters.values()))
         )
@@ -408,6 +379,6 @@ class Claim:
 
     def _joined(self, symbols: frozenset[str]) -> frozenset[str]:
         own = self.own_variables
-        linked = (_plainly(each).symbols() for each in self._given)
+        linked = (plainly(each).symbols() for each in self._given)
         more = symbols.union(*(names & own for names in linked if names & symbols))
         return symbols & own if more == symbols else self._joined(more)

@@ -73,7 +73,8 @@ def _key(tracker: Tracker, learner: Any, memory: Memory, sums: Sequence[Value] =
 def teams_in(table: Table, *vectors: Sequence[Any]) -> tuple[Teams, Table] | None:
     """The teams of arms that agree in the table and in the vectors, and the table of their captains."""
     if (
-        not table.blocks
+        table.advice
+        or not table.blocks
         or table.arms < 2 * _LEAST_SAVING
         or any(block.cells.dtype == object for block in table.blocks)
     ):
