@@ -3,7 +3,9 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from random import Random
 from typing import Any, TypeVar
 
@@ -15,8 +17,11 @@ from regretkit_reference.algorithms import Formula, Tuned
 from regretkit_reference.errors import Imprecise, InputError
 from regretkit_reference.instance import Block
 from regretkit_reference.numbers import Enclosure, Real, Reals, bare, precision, refine
+from regretkit_reference.numbers.precision import MAX_BITS
 
-ERROR = 2.0**-70  # the most by which a distribution may be uncertain, before it is rounded to floats
+SURE_BITS = 70  # of a distribution, before it is rounded to floats
+ERROR = 2.0**-SURE_BITS
+_CATCHING_UP = 4  # past rounds that a more precise copy of the state plays in each round
 _WAITING_ROWS = 256
 
 Answer = TypeVar("Answer")
@@ -36,6 +41,7 @@ class _Playing:
         # Sums and products lose only a few bits in all. Any other rule may have to be replayed.
         keeps_its_bits = traits.increments and (traits.summing or traits.continuous)
         self._history: list[tuple[Any, ...]] | None = None if keeps_its_bits else []
+        self._copy: Any = None  # the same learner with twice the bits, while it catches up
 
     @property
     def cost(self) -> Enclosure:
@@ -56,12 +62,28 @@ class _Playing:
         self.rounds += 1
         if self._history is not None:
             self._history.append(feedback)
+            if self._copy is not None:
+                self._catch_up(self._history)
+
+    def _prepare(self, uncertainty: arb) -> None:
+        """Begin a replay once half of the spare bits are lost, so that no one round has to make all of it."""
+        bits = self._bits or ctx.prec
+        if self._copy is None and 2 * bits <= MAX_BITS and uncertainty > arb(2) ** -((bits + SURE_BITS) // 2):
+            with precision(2 * bits):
+                self._copy, self._bits = self.tuned.start(self.arms, self.horizon), bits
+
+    def _catch_up(self, history: list[tuple[Any, ...]]) -> None:
+        with precision(2 * self._bits), suppress(Imprecise):  # a tie is left for a whole replay to settle
+            for feedback in history[self._copy.t - 1 : self._copy.t - 1 + _CATCHING_UP]:
+                self._copy = self._copy.after(*feedback)
+        if self._copy.t > self.rounds:
+            self._state, self._bits, self._copy = self._copy, 2 * self._bits, None
 
     def _surely(self, question: Callable[[Any], Answer]) -> Answer:
         """The answer for the present state, at a precision that is high enough."""
 
         def again() -> Answer:
-            self._state, self._bits = self._rebuilt(), ctx.prec
+            self._state, self._bits, self._copy = self._rebuilt(), ctx.prec, None
             return question(self._state)
 
         try:
@@ -99,7 +121,9 @@ class _Drawing(_Playing):
 
     def _distribution(self) -> Reals:
         if self._played is None:
-            self._played = self._surely(_narrow_distribution)
+            self._played, uncertainty = self._surely(_narrow_distribution)
+            if self._history is not None:
+                self._prepare(uncertainty)
         return self._played
 
     def probabilities(self) -> list[float]:
@@ -117,11 +141,11 @@ class _Drawing(_Playing):
         return self._random.choices(range(self.arms), self.probabilities())[0]
 
 
-def _narrow_distribution(state: Any) -> Reals:
+def _narrow_distribution(state: Any) -> tuple[Reals, arb]:
     distribution: Reals = state.distribution()
-    if not bare.ball(sum(distribution.values)).rad() < ERROR:
+    if not (uncertainty := bare.ball(reduce(operator.add, distribution.values)).rad()) < ERROR:
         raise Imprecise("the distribution is too uncertain")
-    return distribution
+    return distribution, uncertainty
 
 
 class _Informed(_Playing):

@@ -12,6 +12,7 @@ from oracle import holds, mp
 from regretkit.adversaries import adversary, mixture, questions
 from regretkit.jobs.run import run
 from regretkit.playing import learner
+from regretkit_reference.algorithms import BanditLearner
 from regretkit_reference.errors import InputError
 
 HALF = Fraction(1, 2)
@@ -44,6 +45,23 @@ def test_a_bandit_stays_on_the_exact_path_long_after_floats_leave_it():
         player.update(arm := player.sample(), 1)
         weights[arm] *= mp.exp(-0.5 / chances[arm])
     assert player.cost.exact == 300
+
+
+def test_no_round_of_exp3_replays_the_whole_past(monkeypatch):
+    steps, after = [], BanditLearner.after
+    monkeypatch.setattr(BanditLearner, "after", lambda *told: steps.append(None) or after(*told))
+    player, drawn = learner("exp3", 10, eta="1/50", seed=0), []
+    for _ in range(3000):
+        steps.clear()
+        drawn.append(player.sample())
+        player.update(drawn[-1], 0.5)
+        assert len(steps) <= 5
+    with mp.workprec(3000):
+        totals = [mp.zero] * 10
+        for arm in drawn:
+            totals[arm] += mp.fsum(mp.exp((totals[arm] - total) / 50) for total in totals) / 2
+        chances = oracle.shares([mp.exp(-total / 50) for total in totals])
+    assert player.probabilities() == pytest.approx(list(map(float, chances)), abs=1e-15)
 
 
 @pytest.mark.parametrize("costs", [[0.5], [0, 1, 0], [0, 1.5], [0, float("nan")], ["0", 1], 7, [None, 1]])

@@ -76,7 +76,7 @@ def _bit(guess: Batch | Real) -> Any:
     return guess.array
 
 
-def _lacking(*operands: Any) -> Batch:
+def lacking(*operands: Any) -> Batch:
     raise Imprecise("arrays do not have this function")
 
 
@@ -127,7 +127,7 @@ class Batched:
         return Batch(array, max(e.relative for e in entries), max(e.absolute for e in entries))
 
     def functions(self, jumps: bool) -> Functions:
-        return defaultdict(lambda: _lacking, FUNCTIONS)
+        return defaultdict(lambda: lacking, FUNCTIONS)
 
 
 BATCH = Batched()

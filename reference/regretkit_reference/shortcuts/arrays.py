@@ -40,7 +40,7 @@ def _narrow(cost: Real, rounds: int) -> Real:
     return cost
 
 
-def _value(limbs: list[Limb], kind: Any = np.float64) -> Batch:
+def value_of_limbs(limbs: list[Limb], kind: Any = np.float64) -> Batch:
     first, *rest = (Batch(digits.astype(kind, copy=False)) * scale for digits, scale in limbs)
     return sum(rest, first)
 
@@ -62,7 +62,7 @@ class SummingPlayer(Player):
             self.budget.check()
             cost += paid(learner, row, self.advice)
             learner = learner.leap(row_costs(row, self.advice), 1)
-        self._count(split(cells, denominator, self.advice))
+        self.count(split(cells, denominator, self.advice))
         return cost
 
     def at_once(self, cells: NDArray[Any], denominator: int) -> Real:
@@ -72,7 +72,7 @@ class SummingPlayer(Player):
             cost = self._few_rows(cells, denominator)
         else:
             cost = self._many_rows(cells, denominator, limbs)
-        self._count(limbs)
+        self.count(limbs)
         return cost
 
     def _few_rows(self, cells: NDArray[Any], denominator: int) -> Real:
@@ -84,7 +84,7 @@ class SummingPlayer(Player):
 
     def _many_rows(self, cells: NDArray[Any], denominator: int, limbs: list[Limb]) -> Real:
         gains = [limb.before() for limb in limbs]
-        totals = self._shifted(self.totals).batch() + _value(gains)
+        totals = self._shifted(self.totals).batch() + value_of_limbs(gains)
         try:
             cost = self._cost(totals, cells, limbs)
         except Unsure as unsure:
@@ -132,7 +132,7 @@ class AdditivePlayer(PlainPlayer):
             # A stretch has one error bound, set by its largest rate, and that error stays in the state.
             raise Imprecise("the rate may change too much within these rounds")
         limbs = split(cells, denominator, self.advice)
-        rounds, costs = 1 + self._rounds(len(cells)), _value(limbs, LONG)
+        rounds, costs = 1 + self._rounds(len(cells)), value_of_limbs(limbs, LONG)
         fresh = self.batched.at(self.batched.state, rounds)
         during, after = [], []
         for name, now in zip(self.program.lowered.state, self.now.state, strict=True):
@@ -146,7 +146,7 @@ class AdditivePlayer(PlainPlayer):
             during.append(course[0])
             after.append(course[1])
         cost = _dot(fresh.at(tuple(during), rounds).distribution(), limbs)
-        self._count(limbs)
+        self.count(limbs)
         self.now = self.now.at(tuple(after), self.played + 1)
         return cost
 

@@ -73,7 +73,7 @@ class Player(ABC):
     def skip(self, sums: Totals, rounds: int, times: int) -> None:
         self.totals, self.played = self.totals.plus(sums, times), self.played + rounds * times
 
-    def _count(self, limbs: list[Limb]) -> None:
+    def count(self, limbs: list[Limb]) -> None:
         self.totals, self.played = self.totals.plus_sums(limbs), self.played + limbs[0].digits.shape[1]
 
     def _rounds(self, count: int) -> Any:
@@ -111,7 +111,7 @@ class PlainPlayer(Player):
             check_bits(learner.t, self.table.horizon, error)
             raise
         self.now = learner
-        self._count(split(cells, denominator, self.advice))
+        self.count(split(cells, denominator, self.advice))
         return cost
 
 

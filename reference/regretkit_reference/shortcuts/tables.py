@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
-from regretkit_reference.games.reach import check_reach
+from regretkit_reference.errors import Imprecise
+from regretkit_reference.games.reach import check_reach, floats_suffice
 from regretkit_reference.instance import Block, Table
 from regretkit_reference.numbers import Real, Reals
 from regretkit_reference.numbers.limbs import chunk_rows
@@ -18,7 +19,14 @@ FEW_CELLS = 2_000  # so few are played one by one, which keeps rational answers 
 def table_cost(tuned: Tuned, table: Table, budget: Budget) -> tuple[Real, Reals]:
     """The learner's cost, and each arm's total."""
     player = player_for(tuned, table, budget)
-    cost = sum((_block_cost(player, block) for block in table.blocks if block.rounds), Real.of(0))
+    try:
+        cost = sum((_block_cost(player, block) for block in table.blocks if block.rounds), Real.of(0))
+    except Imprecise:
+        from regretkit_reference.shortcuts.shadowing import can_shadow, shadowed_cost
+
+        if not (floats_suffice() and not player.traits.increments and can_shadow(tuned, table)):
+            raise
+        return shadowed_cost(tuned, table, budget)
     return cost, player.totals.reals()
 
 
