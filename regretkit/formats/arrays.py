@@ -45,8 +45,7 @@ def read_parquet(path: FilePath, scale: Scale, given: Choices) -> Grid:
 def read_frame(frame: Any, scale: Scale, given: Choices) -> Grid:
     named = frame.items() if hasattr(frame, "items") else ((name, frame[name]) for name in frame.columns)
     pairs = [
-        (str(name), np.asarray(column, object if isinstance(column, list) else None))
-        for name, column in named
+        (str(name), _packed(cells) if isinstance(cells, list) else np.asarray(cells)) for name, cells in named
     ]
     return _read_named(pairs, "the table", scale, given, np.asarray(getattr(frame, "index", ())))
 
@@ -153,11 +152,16 @@ def _listed(source: Any, name: str) -> Array:
         if len(row) != width:
             place = f"{name}, row {number}, column {min(len(row), width) + 1}"
             raise InputError(f"{place}: the row has {len(row)} values, not {width}")
-    if {type(cell) for row in rows for cell in row} <= {int, float, np.float64}:
-        array = np.array(rows)
+    return _packed([cell for row in rows for cell in row]).reshape(len(rows), width)
+
+
+def _packed(cells: list[object]) -> Array:
+    """As machine numbers, if those hold them exactly."""
+    if set(map(type, cells)) <= {int, float, np.float64}:
+        array = np.array(cells)
         if array.dtype.kind == "i" or (array.dtype.kind == "f" and not (np.abs(array) >= 2**53).any()):
             return array
-    return np.fromiter((cell for row in rows for cell in row), object).reshape(len(rows), width)
+    return np.fromiter(cells, object, len(cells))
 
 
 def blocks_in(cells: Array, place: Place) -> list[Block]:

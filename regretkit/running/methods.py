@@ -19,7 +19,7 @@ from regretkit_reference.numbers.precision import START_BITS
 
 WIDTH = Fraction(1, 10**10)  # of a certified number, for each round
 
-_ARRAY_DIGITS = 6  # up to here, float arrays are worth a try
+_ARRAY_DIGITS = 12  # up to here, float arrays are worth a try
 _ZERO_BITS = 2048  # a ball that still holds 0 at this precision is reported as it is
 
 

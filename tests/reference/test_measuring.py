@@ -58,6 +58,31 @@ def assert_agree(found, truth, width):
             assert bounds.width <= width, name
 
 
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("hedge", {"eta": 100_000}),
+        ("follow-the-leader", {}),
+        ("follow-the-leaders", {}),
+        ("multiplicative-weights", {"eta": "499/500"}),
+        ("prod", {"eta": 50}),
+    ],
+)
+@pytest.mark.parametrize("kind", ["twins", "tenths", "thousandths"])
+def test_arrays_settle_ties_and_steep_rules_as_balls_do(monkeypatch, name, parameters, kind):
+    costs = np.random.default_rng(0).random((1500, 4))
+    block = {
+        "twins": Block(costs[:, [0, 1, 0, 1]]),
+        "tenths": Block(costs.round(1)),
+        "thousandths": Block((costs * 1000).astype(int), 1000),
+    }[kind]
+    tuned, table = tune(name, **parameters), Table.of(block)
+    quick = measure(tuned, table).cost.enclosure()
+    monkeypatch.setattr(tables, "FEW_CELLS", 10**9)
+    plain = measure(tuned, table).cost.enclosure()
+    assert quick.lower <= plain.middle <= quick.upper and quick.width < 1e-7
+
+
 @pytest.fixture(scope="class")
 def never_unrolled():
     with pytest.MonkeyPatch.context() as patch:
@@ -107,9 +132,9 @@ class TestArrays:
         table = Table.of(Block(np.random.default_rng(4).random((150, 4))), advice=True)
         assert_agree(measure(tune("hedge"), table), plain(tune("hedge"), table), 1e-9)
 
-    def test_a_rate_too_high_for_floats_falls_back_to_balls(self):
+    def test_a_rate_that_magnifies_rounding(self):
         tuned, table = tune("hedge", eta="1e9"), mixed_table(2)
-        assert_agree(measure(tuned, table), plain(tuned, table), 1e-20)
+        assert_agree(measure(tuned, table), plain(tuned, table), 1e-8)
 
     def test_a_rate_that_fails_in_one_round_is_caught(self):
         with pytest.raises(Undefined, match="t = 77"):

@@ -158,6 +158,8 @@ class Batch(bare.Family):
 
     def __sub__(self, other: Any) -> "Batch":
         other = self._like(other)
+        if not (other.absolute or other.largest) and self.array.shape[1:] == other.array.shape != ():
+            return self  # less the leader's exact 0
         return self._summed(other, self.array - other.array, cancels=True)
 
     def __rsub__(self, other: Any) -> "Batch":
@@ -249,16 +251,20 @@ class Batch(bare.Family):
 
     def total(self) -> Real:
         """The sum of all the entries."""
-        return self.sum().total() if self.array.ndim else self.reals()[0]
+        long = Batch(self.array.astype(LONG), self.relative, self.absolute)
+        return long.sum().total() if self.array.ndim else self.reals()[0]
 
-    def products(self) -> "Batch":
-        """The products of the first 0, 1, 2, ... runs, for entries in (0, 1]."""
-        runs = self.array.shape[1]
-        drift = runs * self._positive()._spread()
-        if self.range[1] > 1 + WIDEST:
-            raise Imprecise("a product may be too large for floating point")
-        array = np.insert(self.array, 0, 1, axis=1).cumprod(axis=1)
-        return Batch.rounded(array, drift * (1 + drift), steps=runs)._positive()
+    def products(self, unit: int | None = None) -> "Batch":
+        """The products of the first 0, 1, 2, ... runs. Each may be scaled to make arm `unit`'s entry 1."""
+        runs, entries = self.array.shape[1], self._positive().array
+        spreads = self.relative + self.absolute / entries.astype(np.float64)
+        if not (drift := float(spreads.sum(axis=1).max()) * SLACK) < WIDEST:
+            raise Imprecise("a product is too uncertain for floating point")
+        with np.errstate(over="ignore"):
+            factors = entries if unit is None else entries / entries[unit]
+            array = np.insert(factors, 0, 1, axis=1).cumprod(axis=1)
+        # Every partial product is there, so `_positive` would see an underflow or an overflow.
+        return Batch.rounded(array, drift * (1 + drift), steps=2 * runs)._positive()
 
     def sums(self) -> "Batch":
         """The sums of the first 0, 1, 2, ... runs."""
@@ -293,14 +299,15 @@ class Batch(bare.Family):
         return len(self.array)
 
     def argmin(self) -> Any:
-        if not self.whole:
+        # With no absolute error, a 0 is exact and so is each sign.
+        if not self.whole and (self.absolute or self.array.min(axis=0).any()):
             lower, upper = self.bounds()
             if (close := (lower <= upper.min(axis=0)).sum(axis=0) > 1).any():
                 raise Unsure(close)
         return self.array.argmin(axis=0)
 
     def signs(self) -> Any:
-        if not self.whole and (close := abs(self.array) <= self._margins()).any():
+        if self.absolute and (close := abs(self.array) <= self._margins()).any():
             raise Unsure(close.any(axis=0) if close.ndim > 1 else close)
         return np.sign(self.array)
 

@@ -10,13 +10,14 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from regretkit_reference.errors import InputError
-from regretkit_reference.numbers.batch import WHOLE, Batch, sums_before
+from regretkit_reference.errors import Imprecise, InputError
+from regretkit_reference.numbers.batch import LONG, SMALL, WHOLE, Batch, sums_before
 from regretkit_reference.numbers.reals import Reals
 
 BITS = 39
 MAX_ROWS = 2**12  # of one chunk, so that a column of differences of limbs sums to less than 2**53
 WIDE = 128  # from this many arms on, a chunk has few rows
+_GAP_ERROR = 2.0**-45
 _CHUNK_CELLS = 2**15  # so that the arrays of one step stay in the processor's cache
 
 # Once glibc has freed a block this large, it stops handing each chunk's arrays back to the system.
@@ -79,6 +80,14 @@ def _float_parts(columns: NDArray[Any]) -> Iterator[tuple[NDArray[np.float64], i
             return
 
 
+def _long(number: Fraction) -> np.floating:
+    """Within two roundings."""
+    if number and not SMALL < abs(number) < 1 / SMALL:
+        raise Imprecise("a number is too close to zero for floating point")
+    long: np.floating = LONG(float(number)) + LONG(float(number - Fraction(float(number))))
+    return long
+
+
 @dataclass(frozen=True, eq=False)
 class Totals:
     """Exact totals: Python integers of shape (arms, runs) over one denominator."""
@@ -109,6 +118,20 @@ class Totals:
 
     def behind(self) -> "Totals":
         return Totals(self.numerators - self.numerators.min(axis=0), self.denominator)
+
+    def behind_in_each(self, gains: list[Limb], leaders: NDArray[np.intp]) -> tuple[Batch, NDArray[np.bool_]]:
+        """How far each arm is behind each round's supposed leader, with an error that is only relative.
+
+        So twins tie exactly. Also marks the rounds where terms cancel too much, or another arm leads.
+        """
+        rounds, (distinct, index) = np.arange(len(leaders)), np.unique(leaders, return_inverse=True)
+        starts = (self.numerators - self.numerators[distinct].T).ravel()
+        table = np.array([_long(Fraction(start, self.denominator)) for start in starts])
+        terms = [table.reshape(-1, len(distinct))[:, index]]
+        terms += [(digits - digits[leaders, rounds]) * _long(scale) for digits, scale in gains]
+        gaps, sizes = np.sum(terms, axis=0).astype(np.float64), np.abs(terms).sum(axis=0)
+        errors = (len(terms) + 4) * float(np.finfo(LONG).eps) * sizes.astype(np.float64)
+        return Batch(gaps, _GAP_ERROR), (errors > gaps * (_GAP_ERROR / 2)).any(axis=0)
 
     def batch(self) -> Batch:
         # Python rounds a quotient of integers once, whatever their length.

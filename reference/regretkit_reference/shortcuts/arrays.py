@@ -27,6 +27,8 @@ from regretkit_reference.shortcuts.players import (
     row_costs,
 )
 
+_FEW_CALLS = 8  # close ones, which are quicker to settle one by one
+
 
 def _dot(distribution: Batch, limbs: list[Limb]) -> Real:
     cost = sum((distribution.dot(Batch(digits)).total() * scale for digits, scale in limbs), Real.of(0))
@@ -86,17 +88,19 @@ class SummingPlayer(Player):
         gains = [limb.before() for limb in limbs]
         totals = self._shifted(self.totals).batch() + value_of_limbs(gains)
         try:
-            cost = self._cost(totals, cells, limbs)
-        except Unsure as unsure:
-            if not self.program.time_free or unsure.runs.shape != (len(cells),):
+            return self._cost(totals, cells, limbs)
+        except Imprecise as error:
+            close = error.runs if isinstance(error, Unsure) and error.runs.shape == (len(cells),) else None
+            if self.traits.relative and not totals.whole and (close is None or close.sum() > _FEW_CALLS):
+                totals, close = self.totals.behind_in_each(gains, totals.array.argmin(axis=0))
+            if close is None or (close.any() and not self.program.time_free):
                 raise
-            close, clear = unsure.runs, ~unsure.runs
-            exact = self.totals.plus_limbs(Limb(digits[:, close], scale) for digits, scale in gains)
-            cost = self._close_calls(self._shifted(exact), cells[close], denominator)
-            if clear.any():
-                rest = [Limb(digits[:, clear], scale) for digits, scale in limbs]
-                cost += self._cost(totals.runs(clear), cells[clear], rest)
-        return cost
+        cost, clear = Real.of(0), ~close
+        if clear.any():
+            rest = [Limb(digits[:, clear], scale) for digits, scale in limbs]
+            cost += self._cost(totals.runs(clear), cells[clear], rest)
+        exact = self.totals.plus_limbs(Limb(digits[:, close], scale) for digits, scale in gains)
+        return cost + self._close_calls(self._shifted(exact), cells[close], denominator)
 
     def _shifted(self, totals: Totals) -> Totals:
         return totals.behind() if self.traits.relative else totals
@@ -157,9 +161,11 @@ class AdditivePlayer(PlainPlayer):
         return BATCH.vector(first) + sums.runs(slice(-1)).shortened(), now + Reals.of(sums.runs(-1).reals())
 
     def _products(self, name: Term, now: Reals, factors: Batch) -> tuple[Batch, Reals]:
+        heaviest = None
         if name in self.traits.scale_free and now.min() > 0:
-            now, factors = now / now.max().midpoint(), factors / max(1.0, factors.range[1])
-        products = factors.products()
+            heaviest = max(range(len(now)), key=lambda arm: now[arm].midpoint())
+            now = now / now[heaviest].midpoint()
+        products = factors.products(heaviest)
         during = BATCH.vector(now) * products.runs(slice(-1)).shortened()
         return during, now * Reals.of(products.runs(-1).reals())
 
