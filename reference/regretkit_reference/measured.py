@@ -17,6 +17,7 @@ class Measured(Enclosure):
     mean: float | None = None
     runs: int | None = None
     error_probability: float | None = None  # that a sampled interval misses
+    standard_error: float | None = None  # of a sampled mean
 
     @classmethod
     def of(

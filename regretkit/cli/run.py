@@ -26,6 +26,7 @@ from regretkit.reports.run import text
     "--rows", nargs=2, type=click.IntRange(1), metavar="FIRST LAST", help="The rows that are rounds."
 )
 @click.option("--show", multiple=True, metavar="TERM", help='Report a term too, such as "sum_t(loss**2)".')
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="How many runs to sample, if it must.")
 @click.option("--trace", is_flag=True, help="Show every round.")
 @common_options(BUDGET)
 def command(as_json: bool, header: int | None, no_header: bool, **options: Any) -> None:

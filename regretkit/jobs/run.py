@@ -1,5 +1,6 @@
 """The cost and regret of an algorithm on an instance."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -35,6 +36,7 @@ def run(
     trace: bool = False,
     show: str | Sequence[str] = (),
     budget: float | None = BUDGET,
+    runs: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -47,10 +49,12 @@ def run(
     The result is certified, to `digits` significant digits or else to within 1e-10 * T. Where that is out of
     reach it is sampled or estimated, and says so. Raises `Undecided` if nothing can be done in time.
     `header`, `arms`, `outcome` and `rows` settle a layout, as in `load`. `show` has terms of the claim
-    language, whose values the result holds in `terms`.
+    language, whose values the result holds in `terms`. `runs` is how many to sample, if it comes to that.
     """
     if digits is not None and not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
+    if runs is not None and not (isinstance(runs, int) and runs >= 1):
+        raise InputError(f"runs must be a whole number from 1, not {runs!r}")
     time, pool = UNLIMITED if budget is None else Budget.of(budget), workers(jobs, executor)
     tuned = tuned_of(algorithm, parameters, named)
     scale = Scale.of(range, rewards, binary=tuned.game == "advice")
@@ -65,11 +69,14 @@ def run(
 
         texts = [show] if isinstance(show, str) else show
         terms = shown(texts, tuned, adversary, digits or _TERM_DIGITS, seed, time.share(2 / 3), pool)
-    result = replace(played(tuned, adversary, time, digits, seed, pool, progress), terms=terms)
+    width = math.sqrt(adversary.arms * max(1, adversary.horizon))  # the order of a bandit's regret
+    result = played(tuned, adversary, time, digits, seed, pool, progress, runs, width)
     traits = tuned.program(adversary.arms, adversary.horizon).traits
     notes = list(result.notes)
     if traits.needs_a_perfect_expert and result.best.lower > 0:
         notes.append("No expert is perfect, so log2(K) bounds nothing. Once all have erred, it predicts 1.")
     if trace and has_coins(tuned, adversary):
         notes.append(f"The trace is one run, drawn with seed {seed}; the totals are expectations.")
-    return replace(result, unit=scale.high - scale.low, notes=tuple(notes), trace=rounds, reading=reading)
+    return replace(
+        result, unit=scale.high - scale.low, notes=tuple(notes), trace=rounds, terms=terms, reading=reading
+    )

@@ -58,6 +58,8 @@ def _totals(run: Run) -> list[list[str]]:
     for name, label in labels.items():
         number = getattr(run, name)
         remark = f"mean {run.means[name]:.6g}" if name in run.means and number.exact is None else ""
+        if remark and number.standard_error is not None:
+            remark += f", standard error {number.standard_error:.2g}"
         if name == "best" and run.best_arm is not None and run.T:
             remark = f"({_name(run, run.best_arm)})"
         if run.basis == "estimate" and name in run.means:

@@ -35,8 +35,10 @@ def played(
     seed: int = 0,
     executor: Executor = INLINE,
     progress: Progress = silent,
+    runs: int | None = None,
+    width: float = math.inf,
 ) -> Run:
-    """Raises `Undecided` if nothing can be done in time."""
+    """Raises `Undecided` if nothing can be done in time. `runs` and `width` are for `sample`."""
     coins = has_coins(tuned, adversary)
     # Floats are no quicker than an additive rule's arrays, so no time is kept for them.
     additive = bool(tuned.program(adversary.arms, adversary.horizon).traits.increments)
@@ -44,7 +46,20 @@ def played(
         return _certified(tuned, adversary, digits, budget if additive and not coins else budget.share(1 / 2))
     except Undecided as reason:
         if coins:
-            sampled = _sampled(tuned, adversary, seed, budget, executor, progress)
+            from regretkit_reference.games.sampling import sample
+
+            check_reach(adversary.horizon, 5e-6, budget)
+            figures = sample(
+                tuned,
+                adversary,
+                runs=runs,
+                width=width,
+                seed=seed,
+                budget=budget,
+                executor=executor,
+                progress=progress,
+            )
+            sampled = Run(**vars(figures), tuned=tuned, adversary=adversary, best_arm=_best_arm(adversary))
             return replace(sampled, notes=(f"Sampled: {reason}.",))
         floats_may_help = not additive or isinstance(reason, Imprecise)
         if floats_may_help and isinstance(adversary, Table) and tuned.game != "advice":
@@ -78,16 +93,9 @@ def _certified(tuned: Tuned, adversary: Adversary, digits: int | None, budget: B
     return refine(attempt, start=start, cap=max(2**14, 4 * start), budget=budget)
 
 
-def _sampled(
-    tuned: Tuned, adversary: Adversary, seed: int, budget: Budget, executor: Executor, progress: Progress
-) -> Run:
-    from regretkit_reference.games.sampling import sample
-
-    check_reach(adversary.horizon, 5e-6, budget)
-    figures = sample(tuned, adversary, seed=seed, budget=budget, executor=executor, progress=progress)
+def _best_arm(adversary: Adversary) -> int | None:
     totals = adversary.totals() if isinstance(adversary, Table) else None
-    best_arm = totals.index(min(totals)) if totals else None
-    return Run(**vars(figures), tuned=tuned, adversary=adversary, best_arm=best_arm)
+    return totals.index(min(totals)) if totals else None
 
 
 def _estimated(tuned: Tuned, table: Table, budget: Budget) -> Run:

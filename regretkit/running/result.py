@@ -55,6 +55,7 @@ class Run(Figures):
     def to_json(self) -> dict[str, Any]:
         digits = max(20, (self.digits or 0) + 3)
         names = [*QUANTITIES, *["mistakes"] * self.adversary.advice, *["unscaled_regret"] * (self.unit != 1)]
+        errors = {name: getattr(self, name).standard_error for name in QUANTITIES}
         data = {
             "algorithm": self.tuned.name,
             "parameters": {name: str(formula) for name, formula in self.tuned.parameters.items()},
@@ -70,6 +71,7 @@ class Run(Figures):
             "runs": self.runs or None,
             "seed": self.seed,
             "means": self.means or None,
+            "standard_errors": errors if self.runs else None,
             "notes": list(self.notes),
             "trace": None if self.trace is None else [played.to_json(digits) for played in self.trace],
         }

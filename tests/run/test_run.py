@@ -203,3 +203,17 @@ def test_work_beyond_the_budget_is_undecided(tmp_path):
     save(path := tmp_path / "long.json", Table.of(Block.of([[0, 1]], 10**12)))
     done = cli("exp3", path)
     assert done.exit_code == 3 and "undecided" in done.stderr
+
+
+def test_a_sampled_result_has_the_runs_asked_for_and_a_standard_error():
+    table = np.random.default_rng(0).random((300, 3))
+    results = [run("exp3", table, runs=50, seed=seed, jobs=1, budget=None) for seed in range(12)]
+    assert {result.runs for result in results} == {50}
+    spread = np.std([result.regret.mean for result in results], ddof=1)
+    assert 0.5 < spread / results[0].to_json()["standard_errors"]["regret"] < 2
+
+
+@pytest.mark.slow
+def test_a_long_sampled_game_is_narrower_than_its_bound():
+    table = np.random.default_rng(0).random((100_000, 10))
+    assert run("exp3", table, budget=None).regret.width < 2146

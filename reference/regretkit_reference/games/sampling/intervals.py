@@ -64,6 +64,7 @@ class Tally:
         self.slack = 2**-40 * float(max(-self.low, self.high)) if slack is None else slack
         self.count = 0
         self._counts = np.zeros(_CELLS + 1)
+        self._squares = 0.0  # of the samples' places on the grid
 
     @property
     def certain(self) -> bool:
@@ -75,6 +76,15 @@ class Tally:
         place = float((self._counts * _GRID).sum()) / self.count if self.count else 0.5
         return float(self.low + (self.high - self.low) * Fraction(min(place, 1.0)))
 
+    @property
+    def standard_error(self) -> float | None:
+        """Of the mean. It guarantees nothing, since a rare value may not have come up."""
+        if self.certain or self.count < 2:
+            return 0.0 if self.certain else None
+        total = float((self._counts * _GRID).sum())
+        variance = max(self._squares - total**2 / self.count, 0) / (self.count - 1)
+        return float(self.high - self.low) * math.sqrt(variance / self.count)
+
     def add(self, samples: ArrayLike) -> None:
         values = np.asarray(samples, dtype=np.float64).ravel()
         low, high = float(self.low), float(self.high)
@@ -85,6 +95,7 @@ class Tally:
         below = np.minimum(places.astype(np.intp), _CELLS - 1)
         self._counts += np.bincount(below, below + 1 - places, _CELLS + 1)
         self._counts += np.bincount(below + 1, places - below, _CELLS + 1)
+        self._squares += float(np.square(places / _CELLS).sum())
         self.count += len(values)
 
     def lower(self, error: float) -> Fraction:

@@ -41,15 +41,23 @@ class Ledger:
 
     def doubts(self, *names: str) -> int:
         """How many sampled means the bounds on these quantities rest on; at least 1."""
-        parts = {
-            part for name in names for part in ([name] if name in self.tallies else ["cost", _RIVAL[name]])
-        }
-        return max(1, sum(not tally.certain for part in parts for tally in self.tallies[part]))
+        return max(1, len(self._sampled(*names)))
 
     def mean(self, name: str) -> float:
         if name in self.tallies:
             return min(tally.mean for tally in self.tallies[name])
         return self.mean("cost") - self.mean(_RIVAL[name])
+
+    def standard_error(self, name: str) -> float | None:
+        """Of a quantity that rests on at most one sampled mean."""
+        sampled = self._sampled(name)
+        return None if len(sampled) > 1 else sampled[0].standard_error if sampled else 0.0
+
+    def _sampled(self, *names: str) -> list[Tally]:
+        parts = {
+            part for name in names for part in ([name] if name in self.tallies else ["cost", _RIVAL[name]])
+        }
+        return [tally for part in parts for tally in self.tallies[part] if not tally.certain]
 
     def lower(self, name: str, each: float) -> Fraction:
         """`each` is the error probability of each bound on a sampled mean."""

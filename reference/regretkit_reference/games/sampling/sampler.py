@@ -1,5 +1,6 @@
 """Estimates of a game's expectations, and sequential tests on them."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
@@ -20,6 +21,7 @@ from regretkit_reference.measured import QUANTITIES, Figures, Measured
 Notion = Literal["regret", "pseudo_regret", "cost"]
 
 _ESTIMATE_CELLS = 2**27  # a few seconds of work
+_RUNS_PER_WIDTH = 25  # after n steady runs, an interval is about this many nths of its sure range
 _FASTEST_ROUND = 5e-6  # seconds; a machine that beats this would only be refused a little early
 _TEST_RUNS = 2**24
 _BALLS_SHARE = 1 / 16  # of the error probability, kept for starting again if floats fail
@@ -96,6 +98,7 @@ def sample(
     adversary: Adversary,
     *,
     runs: int | None = None,
+    width: float = math.inf,
     seed: int = 0,
     error: float = ERROR,
     budget: Budget = UNLIMITED,
@@ -104,11 +107,14 @@ def sample(
 ) -> Figures:
     """Bound every expectation of a game. By default the number of runs follows from the game's size.
 
+    It is raised to what an interval of about this `width` takes, if runs can be played in batches.
     The budget or an interrupt cuts the runs short, and raises only if none has finished.
     """
 
     def default_runs(sampler: Sampler) -> int:
-        return min(max(128, _ESTIMATE_CELLS // sampler.cells), 2**20)
+        low, high = sampler.limits.cost
+        narrow = math.ceil(_RUNS_PER_WIDTH * (high - low) / width) if sampler.batched else 0
+        return min(max(128, _ESTIMATE_CELLS // sampler.cells, narrow), 2**20)
 
     def report(ledger: Ledger) -> bool:
         progress(f"{ledger.runs:,} runs: mean regret {ledger.mean('regret'):.6g}")
@@ -120,7 +126,9 @@ def sample(
 
     def measured(name: str) -> Measured:
         bounds = ordered(ledger.lower(name, each), ledger.upper(name, each))
-        return Measured.of(bounds, ledger.mean(name), ledger.runs, error)
+        return Measured(
+            bounds.lower, bounds.upper, ledger.mean(name), ledger.runs, error, ledger.standard_error(name)
+        )
 
     return Figures(**{name: measured(name) for name in QUANTITIES}, seed=seed)
 
