@@ -11,7 +11,7 @@ from regretkit.formats.cells import Array, Cells, Numbers
 from regretkit.formats.choices import Choices
 from regretkit.formats.columns import layout, numbering
 from regretkit.formats.grids import Grid
-from regretkit.formats.headers import Row, names_the_columns, refuse_second_header
+from regretkit.formats.headers import TextRow, names_the_columns, refuse_second_header
 from regretkit.formats.numerals import DIGIT_FIRST, is_numeral, label_pattern
 from regretkit.formats.sheets import Sheet
 from regretkit_reference.errors import InputError
@@ -32,7 +32,7 @@ def read_csv(file: TextIO, scale: Scale, given: Choices) -> Grid:
     sample = [sheet.column(index) for index in range(sheet.width)]
     found = layout(sheet.source, sheet.header, sheet.width, sample, scale, given)
     if sheet.header and sheet.header_line and given.header is None and given.rows is None:
-        refuse_second_header(sheet.source, Row(sheet.header_line, sheet.header), sheet.sample, found.arms)
+        refuse_second_header(sheet.source, TextRow(sheet.header_line, sheet.header), sheet.sample, found.arms)
     usual = label_pattern(sample[0]) if 0 in found.left_out else None
     blocks: list[Block] = []
     lines: list[Array] = []

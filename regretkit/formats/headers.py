@@ -14,7 +14,7 @@ from regretkit.formats.numerals import has_digit, is_missing, is_numeral, number
 from regretkit_reference.errors import InputError
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     line: int
     cells: list[str]  # stripped, and without the empty ones at the end
 
@@ -24,11 +24,11 @@ def has_numbers(cells: list[str]) -> bool:
     return any(map(is_numeral, cells)) or all(map(is_missing, cells))
 
 
-def usual_width(rows: list[Row]) -> int:
+def usual_width(rows: list[TextRow]) -> int:
     return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
 
 
-def find_header(rows: list[Row], lines: list[str], separator: str) -> Row | None:
+def find_header(rows: list[TextRow], lines: list[str], separator: str) -> TextRow | None:
     """The row of words that is nearest above the numbers."""
     numeric = [row for row in rows if has_numbers(row.cells)]
     if not numeric:
@@ -44,20 +44,20 @@ def find_header(rows: list[Row], lines: list[str], separator: str) -> Row | None
     apart = [row for row in full if row.line - 1 not in taken]
     if headers := apart or [row for row in wordy if sum(map(bool, row.cells)) > 1]:
         line, (name, *names) = headers[-1]
-        return Row(line, [name.lstrip("#") or name, *names])
+        return TextRow(line, [name.lstrip("#") or name, *names])
     # numpy.savetxt writes its header as a comment.
     remarks = [
         (line, text[2:].strip()) for line, text in enumerate(lines[:first], 1) if text.startswith("# ")
     ]
     options = (
-        Row(line, list(map(str.strip, text.split(mark))))
+        TextRow(line, list(map(str.strip, text.split(mark))))
         for line, text in remarks[-1:]
         for mark in (separator, ",", None)
     )
     return next((row for row in options if len(row.cells) == width), None)
 
 
-def names_the_columns(source: str, sample: list[Row], scale: Scale) -> bool:
+def names_the_columns(source: str, sample: list[TextRow], scale: Scale) -> bool:
     """Whether the first row, though it holds numbers, is the header. It is refused if it could be either."""
     (_, first), *rest = sample
     corner, *labels = (row.cells[0] for row in sample)
@@ -93,7 +93,7 @@ def names_the_columns(source: str, sample: list[Row], scale: Scale) -> bool:
     return False
 
 
-def refuse_second_header(source: str, header: Row, sample: list[Row], arms: list[int]) -> None:
+def refuse_second_header(source: str, header: TextRow, sample: list[TextRow], arms: list[int]) -> None:
     """A row of settings may stand under the names, and tell apart columns of one name."""
     first, *rest = ([row.cells[arm] for arm in arms if arm < len(row.cells)] for row in sample)
     names = [header.cells[arm] for arm in arms]
@@ -104,7 +104,7 @@ def refuse_second_header(source: str, header: Row, sample: list[Row], arms: list
         raise _two_readings(source, sample[0], f"--header {header.line}")
 
 
-def _two_readings(source: str, row: Row, otherwise: str) -> InputError:
+def _two_readings(source: str, row: TextRow, otherwise: str) -> InputError:
     return InputError(
         f"{source}, row {row.line}, column 1: {quoted(', '.join(row.cells))} could be the names of the "
         f"columns or the first round; give --header {row.line} if they are names, or {otherwise} if not"

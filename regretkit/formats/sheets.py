@@ -11,7 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from regretkit.formats.cells import Array, Cells
-from regretkit.formats.headers import Row, find_header, has_numbers, usual_width
+from regretkit.formats.headers import TextRow, find_header, has_numbers, usual_width
 from regretkit.formats.numerals import is_numeral, title
 from regretkit_reference.errors import InputError
 
@@ -116,7 +116,7 @@ class Sheet:
                 raise InputError(f"{self.source} starts with more than 100,000 lines that hold no data")
         return lines
 
-    def _split(self, lines: list[str], before: int) -> tuple[int, list[Row]]:
+    def _split(self, lines: list[str], before: int) -> tuple[int, list[TextRow]]:
         """The rows that start in `lines`, and the number of the last line that they took."""
         reader = _reader(chain(lines, iter(lambda: read_line(self.file), "")), self.separator)
         rows = []
@@ -128,10 +128,10 @@ class Sheet:
                     f"{self.source}, row {before + start + 1}: check its quotes ({error})"
                 ) from None
             if len(cells) > 1 or "".join(cells).strip() or lines[start].strip() == '""':
-                rows.append(Row(before + start + 1, _trimmed(cells)))
+                rows.append(TextRow(before + start + 1, _trimmed(cells)))
         return before + reader.line_num, rows
 
-    def _filled(self, rows: list[Row]) -> list[Row]:
+    def _filled(self, rows: list[TextRow]) -> list[TextRow]:
         """Rows of empty cells may end the data, as a spreadsheet leaves them. Within it they may be holes."""
         rows = [row for row in rows if row.line in self._kept]
         for row in rows:
@@ -148,7 +148,7 @@ class Sheet:
                 "remove the row if it is not a round"
             )
 
-    def _cells(self, rows: list[Row], titles: list[str]) -> Cells:
+    def _cells(self, rows: list[TextRow], titles: list[str]) -> Cells:
         width = len(titles)
         for line, cells in rows:
             if len(cells) > width:

@@ -9,7 +9,7 @@ from regretkit.formats.cells import Array, Cells
 from regretkit.formats.numerals import is_missing, is_numeral, quoted
 from regretkit.formats.sheets import MAX_COLUMNS
 from regretkit.logs.rankings import is_numbering, texts
-from regretkit.logs.sources import Source
+from regretkit.logs.sources import LogFile
 from regretkit_reference.errors import InputError
 
 GivenArms = int | str | Sequence[str]  # their number, or their names
@@ -18,7 +18,7 @@ GivenArms = int | str | Sequence[str]  # their number, or their names
 class Arms:
     """`count` and `first` hold once `settle` has been called, after the last row."""
 
-    def __init__(self, log: Source, given: GivenArms | None, first: int | None) -> None:
+    def __init__(self, log: LogFile, given: GivenArms | None, first: int | None) -> None:
         source, roles = log.name, log.roles
         if first not in (None, 0, 1):
             raise InputError(f"arms are counted from 0 or from 1, not from {first}")

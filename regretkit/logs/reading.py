@@ -13,7 +13,7 @@ from regretkit.formats.cells import Array, Cells
 from regretkit.logs.arms import Arms
 from regretkit.logs.digits import Printed
 from regretkit.logs.roles import Roles
-from regretkit.logs.sources import Source
+from regretkit.logs.sources import LogFile
 from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
@@ -25,7 +25,7 @@ _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)(\(ind\))?\s*", re.IGNORECA
 
 
 class Log:
-    def __init__(self, source: Source, scratch: IO[bytes], arms: Arms, scale: Scale, budget: Budget) -> None:
+    def __init__(self, source: LogFile, scratch: IO[bytes], arms: Arms, scale: Scale, budget: Budget) -> None:
         self.source, self.roles, self.arms, self._scratch = source.name, source.roles, arms, scratch
         self.scale = replace(scale, rewards=self.roles.rewards)
         self.rounds = 0

@@ -19,7 +19,7 @@ from regretkit_reference.errors import InputError
 _SETTINGS_LINES = 10
 
 
-class Source(NamedTuple):
+class LogFile(NamedTuple):
     name: str
     roles: Roles
     rankings: Rankings
@@ -29,7 +29,7 @@ class Source(NamedTuple):
 
 
 @contextmanager
-def opened_log(path: FilePath, columns: Mapping[str, str], rewards: bool) -> Iterator[Source]:
+def opened_log(path: FilePath, columns: Mapping[str, str], rewards: bool) -> Iterator[LogFile]:
     name = input_name(path)
     if is_parquet(path):
         with opened_parquet(path) as table:
@@ -43,7 +43,7 @@ def opened_log(path: FilePath, columns: Mapping[str, str], rewards: bool) -> Ite
             yield _of_sheet(Sheet(file), columns, rewards)
 
 
-def _of_sheet(sheet: Sheet, columns: Mapping[str, str], rewards: bool) -> Source:
+def _of_sheet(sheet: Sheet, columns: Mapping[str, str], rewards: bool) -> LogFile:
     if sheet.header is None:
         raise InputError(f"{sheet.source} needs a header that names its columns, such as p0,p1,arm,cost")
     first_row = [sheet.column(index)[0] for index in range(sheet.width)]
@@ -52,12 +52,12 @@ def _of_sheet(sheet: Sheet, columns: Mapping[str, str], rewards: bool) -> Source
     roles = roles_of(sheet.source, sheet.header, columns, rewards)
     rankings = Rankings(other_lists(sheet.header, roles, columns), first_row)
     batches = (cells.columns(roles.chosen + rankings.columns) for cells in sheet.batches())
-    return Source(sheet.source, roles, rankings, batches)
+    return LogFile(sheet.source, roles, rankings, batches)
 
 
 def _of_records(
     name: str, rows: Iterator[tuple[int, Record]], columns: Mapping[str, str], rewards: bool
-) -> Source:
+) -> LogFile:
     if (first := next(rows, None)) is None:
         raise InputError(f"{name} is empty")
     rows = chain([first], rows)
@@ -69,7 +69,7 @@ def _of_records(
     roles = _first_round(records, columns, rewards)
     rankings = Rankings(other_lists(records.header, roles, columns), records.first_row)
     batches = records.batches(roles.chosen, rankings.columns)
-    return Source(name, roles, rankings, batches, is_vowpal, is_vowpal * len(vowpal.actions(first[1])))
+    return LogFile(name, roles, rankings, batches, is_vowpal, is_vowpal * len(vowpal.actions(first[1])))
 
 
 def _first_round(records: Records, columns: Mapping[str, str], rewards: bool) -> Roles:

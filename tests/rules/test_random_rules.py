@@ -188,7 +188,7 @@ def count_shortcuts(monkeypatch):
     monkeypatch.setattr(primitives, "compiled", lambda loop: loop)
     count("arrays of totals", arrays.SummingPlayer, "at_once")
     count("arrays of increments", arrays.AdditivePlayer, "at_once")
-    count("skipped passes", players.Player, "skip", lambda *_: True)
+    count("skipped passes", players.TablePlayer, "skip", lambda *_: True)
     count("drifting passes", repeats, "drifting_cost")
     count("steady blocks", repeats, "steady_cost")
     count("power series", smooth, "taylor_sum")

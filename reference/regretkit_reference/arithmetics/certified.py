@@ -86,9 +86,15 @@ def _exp(x: Number) -> Number:
     return x.exp() if isinstance(x, Reals) else _on_scalars(bare.exp, [x])
 
 
-def _once_for_twins(function: Callable[..., Value], *operands: Any) -> Number:
-    if Reals not in map(type, operands):
-        return _on_scalars(function, operands)
+def _carefully(function: Callable[..., Value], *operands: Any) -> Number:
+    return (
+        _once_for_twins(function, *operands)
+        if Reals in map(type, operands)
+        else _on_scalars(function, operands)
+    )
+
+
+def _once_for_twins(function: Callable[..., Value], *operands: Number) -> Reals:
     found: dict[Hashable, Value] = {}
     results = []
     for row in zip(*_columns(operands), strict=False):
@@ -130,8 +136,7 @@ def _exact_shares(weights: Reals) -> Reals:
     held = [value for value in weights.values if not bare.is_zero(value)]
     if held and all(value is held[0] for value in held) and bare.sign(held[0]):
         return Reals(ZERO if bare.is_zero(value) else fmpq(1, len(held)) for value in weights.values)
-    shares: Any = _once_for_twins(bare.quotient, weights, weights.sum())
-    return shares  # type: ignore[no-any-return]
+    return _once_for_twins(bare.quotient, weights, weights.sum())
 
 
 def _negative_entry(vector: Reals) -> str | None:
@@ -156,7 +161,7 @@ def _project(point: Reals) -> Reals:
         centres, radius = [ball.mid() for ball in balls], arb(0, max(ball.rad() for ball in balls))
     sums = accumulate(sorted(centres, reverse=True))
     level = Reals((total - 1) / count for count, total in enumerate(sums, start=1)).max() + Real(radius)
-    cut: Any = _once_for_twins(lambda x: bare.greatest(x - level.value, ZERO), point)
+    cut = _once_for_twins(lambda x: bare.greatest(x - level.value, ZERO), point)
     # Arms that share all the weight equally have it exactly.
     alone = not exact and len({id(value) for value in cut.values if not bare.is_zero(value)}) == 1
     return _exact_shares(cut) if alone else cut
@@ -184,7 +189,7 @@ def _solve(excess: Callable[..., Real], low: Real, high: Real, *known: Number) -
 
 
 def _solve_each(excess: Callable[..., Real], *operands: Number) -> Number:
-    return _once_for_twins(lambda *row: _solve(excess, *map(Real, row)).value, *operands)
+    return _carefully(lambda *row: _solve(excess, *map(Real, row)).value, *operands)
 
 
 def _checked(distribution: Reals) -> Reals:
@@ -250,7 +255,7 @@ _OF_VECTORS: Functions = {
 @cache
 def _functions(jumps: bool) -> Functions:
     if jumps:
-        careful = {name: partial(_once_for_twins, function) for name, function in _ON_VALUES.items()}
+        careful = {name: partial(_carefully, function) for name, function in _ON_VALUES.items()}
         return {**careful, **_OF_VECTORS, SHARES: _exact_shares, MEAN: _exact_mean}
     quick = {name: partial(_entrywise, each, _QUICK.get(name, each)) for name, each in _ON_VALUES.items()}
     return {**quick, **_OF_VECTORS, "exp": _exp}
@@ -264,7 +269,7 @@ def settling_ties() -> Functions:
     def compare(signs: tuple[int, ...], left: Value, right: Value) -> Value:
         return _compare(signs, known["-"](left, right), ZERO)
 
-    def total(vector: Any) -> Real:
+    def total(vector: Reals) -> Real:
         return Real(reduce(known["+"], vector.values))
 
     def shares(weights: Reals) -> Number:
@@ -277,7 +282,7 @@ def settling_ties() -> Functions:
     on_values = known | {relation: partial(compare, signs) for relation, signs in SIGNS.items()}
     return {
         **_functions(jumps=True),
-        **{name: partial(_once_for_twins, function) for name, function in on_values.items()},
+        **{name: partial(_carefully, function) for name, function in on_values.items()},
         "sum_i": total,
         "vote": vote,
         "proportional": partial(_proportional, shares=shares),

@@ -23,7 +23,7 @@ MAX_STEPS = 8  # of multiplying out
 _CONSTANT: Monomial = frozenset()
 
 
-class Known(NamedTuple):
+class Expansion(NamedTuple):
     ball: Value  # held, so that its id stays its own
     polynomial: Polynomial
     number: int  # in the order of their making
@@ -31,7 +31,7 @@ class Known(NamedTuple):
 
 class Identities:
     def __init__(self) -> None:
-        self._known: dict[int, Known] = {}  # by the id of a ball
+        self._known: dict[int, Expansion] = {}  # by the id of a ball
         self._balls: dict[Hashable, Value] = {}
 
     def apply(self, name: str, function: Callable[..., Value], *values: Value) -> Value:
@@ -48,14 +48,14 @@ class Identities:
         if result.contains(0) and self._vanishes(polynomial):
             return ZERO
         result = self._balls.setdefault(polynomial, result)
-        self._known.setdefault(id(result), Known(result, polynomial, len(self._known)))
+        self._known.setdefault(id(result), Expansion(result, polynomial, len(self._known)))
         return result
 
     def _polynomial(self, value: Value) -> Polynomial:
         if type(value) is fmpq:
             return _collected([(_CONSTANT, value)])
         if id(value) not in self._known:
-            self._known[id(value)] = Known(value, _power(id(value), 1), len(self._known))
+            self._known[id(value)] = Expansion(value, _power(id(value), 1), len(self._known))
             self._balls[_power(id(value), 1)] = value
         return self._known[id(value)].polynomial
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from regretkit_reference.adversary import Adversary
-from regretkit_reference.algorithms import Tuned, Voter
+from regretkit_reference.algorithms import BanditLearner, FullLearner, Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise, InputError
-from regretkit_reference.games.rounds import costs_of, moves_of, responses
+from regretkit_reference.games.drawing import drawn_rounds
 from regretkit_reference.numbers import Enclosure, Real, Reals, refine
 
 MAX_CELLS = 10**6
-
-Option = TypeVar("Option")
 
 
 @dataclass(frozen=True)
@@ -56,24 +55,17 @@ def _rounds(tuned: Tuned, adversary: Adversary, digits: int, rng: Random, budget
             raise Imprecise("the trace is too uncertain")
         return bounds
 
-    learner, memory = tuned.start(adversary.arms, adversary.horizon), None
+    def toss(chances: Sequence[Real | Fraction]) -> int:
+        return rng.choices(range(len(chances)), [max(0.0, float(chance)) for chance in chances])[0]
+
     total, totals = Real.of(0), Reals.of([0] * adversary.arms)
-    for t in range(1, adversary.horizon + 1):
-        budget.check()
-        moves = list(moves_of(adversary, t, memory, learner, budget))
-        move = _drawn(moves, [move.probability for move in moves], rng)
-        costs = costs_of(move.row, adversary.advice)
-        played = None if isinstance(learner, Voter) else tuple(map(narrow, learner.distribution()))
-        # A bandit's next state is left until the draw is known: most of them are never needed.
-        options = list(responses(learner, move.row, costs, adversary.watches, skips=lambda chance: True))
-        cost = sum((option.chance * option.cost for option in options), Real.of(0))
-        chosen = _drawn(options, [option.chance for option in options], rng)
-        total, totals = total + cost, totals + costs
-        seen = tuple(entry.enclosure() for entry in costs)
-        yield Round(t, played, chosen.action, seen, narrow(cost), narrow(total - totals.min()))
-        learner = chosen.learner or learner.after(chosen.action, chosen.cost)
-        memory = move.memory if chosen.action is None else adversary.recall(move.memory, chosen.action)
-
-
-def _drawn(options: Sequence[Option], chances: Sequence[Any], rng: Random) -> Option:
-    return rng.choices(options, [max(0.0, float(chance)) for chance in chances])[0]
+    for played in drawn_rounds(tuned, adversary, toss, budget):
+        learner, cost = played.learner, played.cost
+        chances = (
+            tuple(map(narrow, learner.distribution()))
+            if isinstance(learner, FullLearner | BanditLearner)
+            else None
+        )
+        total, totals = total + cost, totals + played.costs
+        seen = tuple(entry.enclosure() for entry in played.costs)
+        yield Round(played.t, chances, played.action, seen, narrow(cost), narrow(total - totals.min()))

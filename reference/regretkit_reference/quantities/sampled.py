@@ -16,16 +16,16 @@ from regretkit_reference.arithmetics.floating import FLOATING, entry
 from regretkit_reference.claim.form import calls_of, names_a_draw
 from regretkit_reference.claim.language import AVERAGES, SUM
 from regretkit_reference.effort import INLINE, UNLIMITED, Budget
-from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime, Undefined
+from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime
 from regretkit_reference.formula import Call, Number, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 from regretkit_reference.formula.terms import MIRRORED
 from regretkit_reference.formula.vocabulary import COST, DRAWN, SEEN, K, T, is_vector, t
-from regretkit_reference.games.rounds import costs_of, moves_of, responses
+from regretkit_reference.games.drawing import drawn_rounds
 from regretkit_reference.games.sampling import ERROR, Tally, sample
 from regretkit_reference.games.sampling.dealers import Array
 from regretkit_reference.games.sampling.intervals import ordered
-from regretkit_reference.games.sampling.runs import MAX_ROUNDED_RATE, draw, drawn, in_floats, narrow
+from regretkit_reference.games.sampling.runs import MAX_ROUNDED_RATE, draw, in_floats, narrow, toss
 from regretkit_reference.games.sampling.tasks import Sampler, samplers
 from regretkit_reference.numbers import Enclosure, Real, Reals, refine
 from regretkit_reference.quantities.certified import MAIN, beside, hidden, outermost, with_switching
@@ -210,22 +210,12 @@ def _in_floats(
 def _in_balls(
     match: Match, sampler: Sampler, terms: Sequence[Term], seed: int, budget: Budget
 ) -> list[list[float]]:
-    adversary, rng, draws = match.adversary, default_rng(seed), names_a_draw(terms)
-    learner, tracker = match.tuned.start(adversary.arms, adversary.horizon), Tracker(match, terms, CERTIFIED)
-    memory, sums, recalled = tracker.start, tracker.zeros(), None
-    low, high = sampler.limits.entry
-    for round_ in range(1, adversary.horizon + 1):
-        moves = list(moves_of(adversary, round_, recalled, learner, budget))
-        if not all(low <= cell <= high for move in moves for cell in move.row):
-            raise Undefined(
-                f"this adversary can be sampled only if its costs lie in [0, 1]: see round {round_}"
-            )
-        move = moves[drawn([each.probability for each in moves], rng)]
-        costs = costs_of(move.row, adversary.advice)
-        options = list(responses(learner, move.row, costs, adversary.watches or draws, lambda chance: True))
-        chosen = options[drawn([narrow(option.chance) for option in options], rng)]
-        memory, more = tracked(tracker, memory, round_, learner, move.row, costs, chosen.action)
-        learner, sums = chosen.learner or learner.after(chosen.action, chosen.cost), added(sums, more)
-        recalled = move.memory if chosen.action is None else adversary.recall(move.memory, chosen.action)
+    tracker, coins = Tracker(match, terms, CERTIFIED), partial(toss, default_rng(seed))
+    memory, sums, draws = tracker.start, tracker.zeros(), names_a_draw(terms)
+    for played in drawn_rounds(match.tuned, match.adversary, coins, budget, sampler.limits.entry, draws):
+        memory, more = tracked(
+            tracker, memory, played.t, played.learner, played.row, played.costs, played.action
+        )
+        sums = added(sums, more)
     figures = tracker.at_the_end(terms, memory, sums, {})
     return [list(map(narrow, each if isinstance(each, Reals) else [each])) for each in figures]

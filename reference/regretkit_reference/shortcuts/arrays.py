@@ -21,7 +21,7 @@ from regretkit_reference.numbers.limbs import WIDE, Limb, Totals, split
 from regretkit_reference.shortcuts.players import (
     ARRAY_RADIUS,
     PlainPlayer,
-    Player,
+    TablePlayer,
     exact_rows,
     paid,
     row_costs,
@@ -47,7 +47,7 @@ def value_of_limbs(limbs: list[Limb], kind: Any = np.float64) -> Batch:
     return sum(rest, first)
 
 
-class SummingPlayer(Player):
+class SummingPlayer(TablePlayer):
     """Needs no state but the exact totals, so no error passes from one stretch to the next."""
 
     @property
@@ -170,7 +170,7 @@ class AdditivePlayer(PlainPlayer):
         return during, now * Reals.of(products.runs(-1).reals())
 
 
-def player_for(tuned: Tuned, table: Table, budget: Budget) -> Player:
+def player_for(tuned: Tuned, table: Table, budget: Budget) -> TablePlayer:
     traits = tuned.program(table.arms, table.horizon).traits
     if traits.summing:
         return SummingPlayer(tuned, table, budget)

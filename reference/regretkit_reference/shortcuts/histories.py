@@ -1,4 +1,4 @@
-"""Every table of a small space, in certified numbers. Tables that lead to the same position go on as one."""
+"""Every table of a small space, in certified numbers. Histories that lead to one state go on as one."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -17,7 +17,7 @@ from regretkit_reference.numbers import Real, Reals
 from regretkit_reference.space import Space, table_of
 
 MAX_STEPS = 300_000
-FEW_MOVES = 256  # with no more, a few rounds cheaply show how fast the positions multiply
+FEW_MOVES = 256  # with no more, a few rounds cheaply show how fast the histories multiply
 Cells = tuple[int, ...]  # costs times the grid; in the advice game, 1 for the experts that are wrong
 
 
@@ -26,7 +26,7 @@ class Optimum(NamedTuple):
     upper: Fraction  # certified: no table of the space forces more regret
 
 
-class Position(NamedTuple):
+class History(NamedTuple):
     cost: Real  # the most that the learner can have paid on the way here
     learner: Any
     columns: tuple[Cells, ...]  # a way here on which it pays that much
@@ -81,7 +81,7 @@ def worth_trying(tuned: Tuned, space: Space) -> bool:
 
 
 def _forecast(counts: list[int], horizon: int) -> float:
-    """The positions in all rounds, if they go on growing as the power of t that fits the last two counts."""
+    """The histories in all rounds, if they go on growing as the power of t that fits the last two counts."""
     t = len(counts)
     power = 1 + max(0, math.log(counts[-1] / counts[-2])) / math.log(t / (t - 1))
     growth = math.exp(min(power * math.log(horizon / t), math.log(MAX_STEPS)))
@@ -98,53 +98,53 @@ def _positions(program: Program, grid: int, t: int) -> int:
     return tables if traits.order_free else tables * len(_outcomes(program)) ** t
 
 
-def _place(traits: Traits, position: Position) -> Hashable:
+def _place(traits: Traits, history: History) -> Hashable:
     """Positions with one place have the same totals, and the same future up to the arms' names."""
     if traits.summing:
-        kept: list[Any] = list(map(sum, position.columns))
+        kept: list[Any] = list(map(sum, history.columns))
     else:
-        kept = [tuple(sorted(column)) if traits.order_free else column for column in position.columns]
-    return tuple(sorted(kept) if traits.symmetric else kept), () if traits.order_free else position.outcomes
+        kept = [tuple(sorted(column)) if traits.order_free else column for column in history.columns]
+    return tuple(sorted(kept) if traits.symmetric else kept), () if traits.order_free else history.outcomes
 
 
-class Move(NamedTuple):
+class GridRow(NamedTuple):
     cells: Cells
     outcome: int
     row: Row
     costs: Reals
 
     @classmethod
-    def of(cls, cells: Cells, outcome: int, grid: int, advice: bool) -> "Move":
+    def of(cls, cells: Cells, outcome: int, grid: int, advice: bool) -> "GridRow":
         costs = tuple(Fraction(cell, grid) for cell in cells)
         row = (*(abs(cost - outcome) for cost in costs), Fraction(outcome)) if advice else costs
         return cls(cells, outcome, row, Reals.of(costs))
 
 
-def _moves(program: Program, grid: int) -> Callable[[Any], list[Move]]:
+def _moves(program: Program, grid: int) -> Callable[[Any], list[GridRow]]:
     """Those to try against a learner. Against a bandit only the arm that it plays need cost anything."""
     arms, advice = program.arms, program.rule.game == "advice"
 
     @cache
-    def charging(played: int) -> list[Move]:
+    def charging(played: int) -> list[GridRow]:
         rows = (tuple(cell * (arm == played) for arm in range(arms)) for cell in range(grid + 1))
-        return [Move.of(cells, 0, grid, advice) for cells in rows]
+        return [GridRow.of(cells, 0, grid, advice) for cells in rows]
 
     if program.rule.game == "bandit":
         return lambda learner: charging((-1 * learner.distribution()).argmin())
     rows = product(product(range(grid + 1), repeat=arms), _outcomes(program))
-    every = [Move.of(cells, outcome, grid, advice) for cells, outcome in rows]
+    every = [GridRow.of(cells, outcome, grid, advice) for cells, outcome in rows]
     return lambda _: every
 
 
-def _state(position: Position) -> Hashable:
+def _state(history: History) -> Hashable:
     """Positions with one state have the same totals and the same future. An inexact state stands alone."""
-    key = position.learner.key()
-    return id(position) if key is None else (key, tuple(map(sum, position.columns)))
+    key = history.learner.key()
+    return id(history) if key is None else (key, tuple(map(sum, history.columns)))
 
 
-def _merged(positions: Iterable[Position], place: Callable[[Position], Hashable]) -> list[Position]:
-    merged: dict[Hashable, Position] = {}
-    for new in positions:
+def _merged(histories: Iterable[History], place: Callable[[History], Hashable]) -> list[History]:
+    merged: dict[Hashable, History] = {}
+    for new in histories:
         old = merged.setdefault(here := place(new), new)
         if old is not new:
             dearer = new if float(new.cost) > float(old.cost) else old
@@ -152,37 +152,37 @@ def _merged(positions: Iterable[Position], place: Callable[[Position], Hashable]
     return list(merged.values())
 
 
-def ends(tuned: Tuned, space: Space, budget: Budget) -> list[Position]:
-    """Every position that the game can end in; against a bandit, each that may have the most regret."""
+def ends(tuned: Tuned, space: Space, budget: Budget) -> list[History]:
+    """Every history that the game can end in; against a bandit, each that may have the most regret."""
     program, grid = program_of(tuned, space), grid_of(tuned, space)
     moves = _moves(program, grid)
     cap = math.inf if space.best_at_most is None else space.best_at_most * grid
     most_positions = MAX_STEPS / _move_count(tuned, space) if steps(tuned, space) > MAX_STEPS else math.inf
 
-    def following(position: Position) -> Iterator[Position]:
-        for move in moves(position.learner):
+    def following(history: History) -> Iterator[History]:
+        for move in moves(history.learner):
             budget.check()
-            columns = tuple((*past, cell) for past, cell in zip(position.columns, move.cells, strict=True))
+            columns = tuple((*past, cell) for past, cell in zip(history.columns, move.cells, strict=True))
             if min(map(sum, columns)) <= cap:
-                (response,) = responses(position.learner, move.row, move.costs, False)
-                outcomes = (*position.outcomes, move.outcome)
-                yield Position(position.cost + response.cost, response.learner, columns, outcomes)
+                (response,) = responses(history.learner, move.row, move.costs, False)
+                outcomes = (*history.outcomes, move.outcome)
+                yield History(history.cost + response.cost, response.learner, columns, outcomes)
 
-    positions = [Position(Real.of(0), first_learner(program), ((),) * space.arms, ())]
+    histories = [History(Real.of(0), first_learner(program), ((),) * space.arms, ())]
     counts = [1]
     for t in range(1, space.horizon + 1):
-        positions = _merged(chain.from_iterable(map(following, positions)), partial(_place, program.traits))
+        histories = _merged(chain.from_iterable(map(following, histories)), partial(_place, program.traits))
         if t < space.horizon and not program.traits.order_free:
-            positions = _merged(positions, _state)
-            counts.append(len(positions))
+            histories = _merged(histories, _state)
+            counts.append(len(histories))
             if _forecast(counts, space.horizon) > most_positions:
                 raise OutOfReach(f"there are too many states at K = {space.arms:,}, T = {space.horizon:,}")
-    return positions
+    return histories
 
 
 def optimum(tuned: Tuned, space: Space, budget: Budget) -> Optimum:
     grid = grid_of(tuned, space)
-    regrets = [(position.cost - position.best(grid), position) for position in ends(tuned, space, budget)]
+    regrets = [(history.cost - history.best(grid), history) for history in ends(tuned, space, budget)]
     _, worst = max(regrets, key=lambda pair: float(pair[0]))
     upper = reduce(Real.max, (regret for regret, _ in regrets)).enclosure().upper
     return Optimum(table_of(worst.rows, grid, worst.outcomes if tuned.game == "advice" else None), upper)

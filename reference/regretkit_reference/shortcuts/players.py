@@ -41,7 +41,7 @@ def paid(learner: Any, row: Reals, advice: bool) -> Real:
     return cost
 
 
-class Player(ABC):
+class TablePlayer(ABC):
     """Each way to play returns the cost and moves on. One that raises `Imprecise` has not moved."""
 
     def __init__(self, tuned: Tuned, table: Table, budget: Budget) -> None:
@@ -81,7 +81,7 @@ class Player(ABC):
         return self.played if self.program.time_free else Batch.integers(np.arange(count)) + self.played
 
 
-class PlainPlayer(Player):
+class PlainPlayer(TablePlayer):
     """Any rule, round by round."""
 
     def __init__(self, tuned: Tuned, table: Table, budget: Budget) -> None:

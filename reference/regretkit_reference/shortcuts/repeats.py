@@ -10,7 +10,7 @@ from regretkit_reference.games.reach import floats_suffice
 from regretkit_reference.instance import Block
 from regretkit_reference.numbers import Real
 from regretkit_reference.numbers.precision import START_BITS
-from regretkit_reference.shortcuts.players import PlainPlayer, Player
+from regretkit_reference.shortcuts.players import PlainPlayer, TablePlayer
 from regretkit_reference.shortcuts.smooth import Drift, Multiplying, totals_drifts
 from regretkit_reference.shortcuts.steady import steady_cost
 
@@ -22,7 +22,7 @@ SMOOTH_PASSES = 100
 SMOOTH_CELLS = 100_000, 1_000  # for each row and group of arms: in place of arrays, and in place of balls
 
 
-def drifting_cost(player: Player, block: Block) -> Real | None:
+def drifting_cost(player: TablePlayer, block: Block) -> Real | None:
     """The cost of a block without a visit to each round, where that is possible and pays."""
     if player.traits.steady:
         return steady_cost(player, block) if block.repeat >= STEADY_PASSES else None
@@ -39,7 +39,7 @@ def drifting_cost(player: Player, block: Block) -> Real | None:
     return cost
 
 
-def _smooth_cost(player: Player, block: Block, drifts: Iterator[Drift]) -> Real | None:
+def _smooth_cost(player: TablePlayer, block: Block, drifts: Iterator[Drift]) -> Real | None:
     worth = SMOOTH_CELLS[0] if floats_suffice() else SMOOTH_CELLS[1] * (ctx.prec / START_BITS) ** 2
     cells = block.repeat * player.table.arms
     if cells < worth or cells < worth * len((first := next(drifts)).levels):

@@ -18,7 +18,7 @@ from regretkit_reference.instance import Block
 from regretkit_reference.numbers import Real, Reals, bare
 from regretkit_reference.numbers.bare import ZERO, Value
 from regretkit_reference.numbers.curves import Curves, taylor_sum
-from regretkit_reference.shortcuts.players import PlainPlayer, Player, exact_rows, row_costs
+from regretkit_reference.shortcuts.players import PlainPlayer, TablePlayer, exact_rows, row_costs
 from regretkit_reference.shortcuts.stretches import in_pieces
 
 Groups = list[list[int]]
@@ -60,7 +60,7 @@ class Drift:
         return cost
 
 
-def totals_drifts(player: Player, block: Block, exponential: Exponential) -> Iterator[Drift]:
+def totals_drifts(player: TablePlayer, block: Block, exponential: Exponential) -> Iterator[Drift]:
     """A level is a total, and a group is the arms of one total and one slope."""
     totals, program = player.totals.reals(), player.program
     twins, rows = _distinct(player, block, totals.key() or ())
@@ -117,7 +117,7 @@ class Multiplying:
         return weights
 
 
-def _distinct(player: Player, block: Block, standings: Iterable[Hashable]) -> tuple[Groups, list[Reals]]:
+def _distinct(player: TablePlayer, block: Block, standings: Iterable[Hashable]) -> tuple[Groups, list[Reals]]:
     """The sets of arms with one standing and one column, and the rows of costs with an entry for each set."""
     columns = map(tuple, block.cells.T[: player.table.arms].tolist())
     twins = _groups(zip(standings, columns, strict=True))

@@ -8,11 +8,11 @@ from regretkit_reference.algorithms import Voter
 from regretkit_reference.errors import Imprecise
 from regretkit_reference.instance import Block
 from regretkit_reference.numbers import Real, Reals, bare
-from regretkit_reference.shortcuts.players import Player, exact_rows, paid, row_costs
+from regretkit_reference.shortcuts.players import TablePlayer, exact_rows, paid, row_costs
 from regretkit_reference.shortcuts.stretches import in_pieces
 
 
-def steady_cost(player: Player, block: Block) -> Real:
+def steady_cost(player: TablePlayer, block: Block) -> Real:
     totals, cost = player.totals.reals(), Real.of(0)
     slopes, passes = block.sums(player.advice).reals(), block.repeat
     for row in exact_rows(block.cells, block.denominator):
@@ -22,7 +22,7 @@ def steady_cost(player: Player, block: Block) -> Real:
     return cost
 
 
-def _piece(player: Player, totals: Reals, slopes: Reals, row: Reals, start: int, stop: int) -> Real:
+def _piece(player: TablePlayer, totals: Reals, slopes: Reals, row: Reals, start: int, stop: int) -> Real:
     first, last = (player.start.leap(totals + slopes * passes, 0) for passes in (start, stop - 1))
     if isinstance(first, Voter):
         steady = stop == start + 1 or _same_vote(first.weights(), last.weights(), slopes, row)

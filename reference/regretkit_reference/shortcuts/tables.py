@@ -10,7 +10,7 @@ from regretkit_reference.instance import Block, Table
 from regretkit_reference.numbers import Real, Reals
 from regretkit_reference.numbers.limbs import chunk_rows
 from regretkit_reference.shortcuts.arrays import player_for
-from regretkit_reference.shortcuts.players import Player
+from regretkit_reference.shortcuts.players import TablePlayer
 from regretkit_reference.shortcuts.stretches import in_pieces
 
 FEW_CELLS = 2_000  # so few are played one by one, which keeps rational answers exact
@@ -30,7 +30,7 @@ def table_cost(tuned: Tuned, table: Table, budget: Budget) -> tuple[Real, Reals]
     return cost, player.totals.reals()
 
 
-def _block_cost(player: Player, block: Block) -> Real:
+def _block_cost(player: TablePlayer, block: Block) -> Real:
     if block.repeat < 3:
         return _unrolled(player, block)
     from regretkit_reference.shortcuts.repeats import drifting_cost  # no file's table needs it
@@ -46,7 +46,7 @@ def _block_cost(player: Player, block: Block) -> Real:
     return first + cost
 
 
-def _unrolled(player: Player, block: Block) -> Real:
+def _unrolled(player: TablePlayer, block: Block) -> Real:
     def one_by_one(start: int, stop: int) -> Real:
         return player.one_by_one(block.stretch(start, stop), block.denominator)
 

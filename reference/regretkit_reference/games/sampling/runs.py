@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -10,11 +12,11 @@ from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 
 from regretkit_reference.adversary import Adversary
-from regretkit_reference.algorithms import Tuned, Voter
+from regretkit_reference.algorithms import Tuned
 from regretkit_reference.arithmetics.floating import FLOATING, Floating, entry
 from regretkit_reference.effort import Budget
-from regretkit_reference.errors import Imprecise, InputError, Misplay
-from regretkit_reference.games.rounds import costs_of, moves_of, responses
+from regretkit_reference.errors import Imprecise, Misplay
+from regretkit_reference.games.drawing import drawn_rounds
 from regretkit_reference.games.sampling.dealers import Array, Deal, Look
 from regretkit_reference.numbers import Real, refine
 from regretkit_reference.strategies.bandit import Range
@@ -120,24 +122,9 @@ def in_balls(
 
 def _path(tuned: Tuned, adversary: Adversary, limits: Range, rng: Generator, budget: Budget) -> list[float]:
     """The learner's cost in one run, then each arm's."""
-    learner, memory = tuned.start(adversary.arms, adversary.horizon), None
-    if isinstance(learner, Voter) and not adversary.advice:
-        raise InputError(f"{tuned.name} votes on advice, and this adversary gives none")
     figures = np.zeros(1 + adversary.arms)
-    for t in range(1, adversary.horizon + 1):
-        moves = list(moves_of(adversary, t, memory, learner, budget))
-        if not all(limits[0] <= cell <= limits[1] for move in moves for cell in move.row):
-            raise InputError(f"this adversary can be sampled only if its costs lie in [0, 1]: see round {t}")
-        move = moves[drawn([move.probability for move in moves], rng)]
-        costs = costs_of(move.row, adversary.advice)
-        # A bandit's next state is left until the draw is known.
-        options = list(responses(learner, move.row, costs, adversary.watches, skips=lambda chance: True))
-        chances = [narrow(option.chance) for option in options]
-        paid = sum(chance * narrow(option.cost) for chance, option in zip(chances, options, strict=True))
-        figures += [paid, *map(float, costs)]
-        chosen = options[drawn(chances, rng)]
-        learner = chosen.learner or learner.after(chosen.action, chosen.cost)
-        memory = move.memory if chosen.action is None else adversary.recall(move.memory, chosen.action)
+    for played in drawn_rounds(tuned, adversary, partial(toss, rng), budget, limits):
+        figures += [narrow(played.cost), *map(float, played.costs)]
     return figures.tolist()
 
 
@@ -147,8 +134,8 @@ def narrow(number: Real) -> float:
     return float(number)
 
 
-def drawn(chances: Sequence[Any], rng: Generator) -> int:
+def toss(rng: Generator, chances: Sequence[Real | Fraction]) -> int:
     if len(chances) == 1:
         return 0
-    ends = [float(end) for end in accumulate(chances)]
+    ends = list(accumulate(narrow(Real.of(chance)) for chance in chances))
     return int(np.searchsorted(ends, rng.random() * ends[-1], side="right"))
