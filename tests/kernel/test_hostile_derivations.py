@@ -7,8 +7,7 @@ import pytest
 from regretkit_proofs import prover
 from regretkit_proofs.kernel import Derivation, Rejected, check
 from regretkit_proofs.kernel.derivation import Abbreviation, Inference, Step
-from regretkit_proofs.kernel.language import read_term
-from regretkit_proofs.kernel.setting import sequent
+from regretkit_proofs.kernel.language import read_term, sequent
 from regretkit_proofs.theorems import by, derive
 from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.claim import Claim

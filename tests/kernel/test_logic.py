@@ -12,8 +12,7 @@ from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.kernel.axioms import AXIOMS, PRINCIPLES
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Inference
-from regretkit_proofs.kernel.language import SURE, read_term, t
-from regretkit_proofs.kernel.setting import Sequent, sequent
+from regretkit_proofs.kernel.language import SURE, Sequent, read_term, sequent, t
 from regretkit_proofs.theorems import PROVED_RULES, by, lower_bounds
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.formula import Comparison

@@ -1,6 +1,6 @@
 """What the kernel takes on trust about finite sums and expectations.
 
-An axiom holds for all terms x and y, and for each arm a that does not depend on i, wherever its sides are
+An axiom holds for all terms x, y and z, and for each arm a that does not depend on i, wherever its sides are
 defined. at(x, a) is x with a for i. A game has finitely many runs, each with a positive probability.
 """
 
@@ -14,6 +14,9 @@ AXIOMS = {
     "one arm": "sum_i(same(i, a)) == 1",
     "sifting": "same(i, a)*x == same(i, a)*at(x, a)",
     "step function": "(2*heaviside(x, y) - 1)*x == abs(x)",
+    "first branch": "when(z, x, y) == x if z > 0",
+    "second branch": "when(z, x, y) == y if z <= 0",
+    "level": "sum_i(max(x - level_i(x), 0)) == 1 if min_i(0*x + 1) > 0",
     "tower": "E(E_t(t, x)) == E(x)",
     "exchange with rounds": "E(sum_t(T, x)) == sum_t(T, E(x))",
     "exchange with arms": "E_t(t, sum_i(x)) == sum_i(E_t(t, x))",

@@ -10,6 +10,7 @@ from regretkit_proofs.kernel.derivation import Abbreviation, Citation, Derivatio
 from regretkit_proofs.kernel.language import (
     F,
     Language,
+    Sequent,
     exposed,
     is_atom,
     limited,
@@ -19,7 +20,7 @@ from regretkit_proofs.kernel.language import (
 )
 from regretkit_proofs.kernel.real import Rejected, Trust
 from regretkit_proofs.kernel.rules import Rules
-from regretkit_proofs.kernel.setting import Sequent, setting_of
+from regretkit_proofs.kernel.setting import setting_of
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Call, Comparison, Symbol, Term

@@ -6,15 +6,15 @@ arguments is undefined, that argument counts as 0, and a process is 0 outside th
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import islice
 from operator import add, mul
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from regretkit_proofs.kernel.real import Rejected
-from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, term
+from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call, term
 from regretkit_reference.formula.parsing import OpenReader
 from regretkit_reference.formula.terms import UNARY
 
@@ -26,11 +26,12 @@ K, T, t, i = map(Symbol, "KTti")
 ARITHMETIC = dict.fromkeys([*UNARY, "neg"], 1) | dict.fromkeys(["+", "-", "*", "/", "**", "min", "max"], 2)
 ARITHMETIC["e"] = 0
 # An operator acts on its last argument. sum_t(n, x) adds x over the rounds 1..n. E_t(n, x) is the
-# expectation given what is known at round n's chance move.
-OPERATORS = {"sum_i": 1, "min_i": 1, "argmin_i": 1, "sum_t": 2, "E": 1, "E_t": 2}
-BINDS = {"sum_i": "i", "min_i": "i", "argmin_i": "i", "sum_t": "t"}
+# expectation given what is known at round n's chance move. Above level_i(x), the parts of x add up to 1.
+OPERATORS = {"sum_i": 1, "min_i": 1, "argmin_i": 1, "level_i": 1, "sum_t": 2, "E": 1, "E_t": 2}
+BINDS = {"sum_i": "i", "min_i": "i", "argmin_i": "i", "level_i": "i", "sum_t": "t"}
 # same(x, y) is 1 if x == y, else 0. heaviside(x, tie) is 1 if x > 0, 0 if x < 0, and else the bit `tie`.
-INDICATORS = {"same": 2, "heaviside": 2}
+# when(z, x, y) is x if z > 0, else y.
+INDICATORS = {"same": 2, "heaviside": 2, "when": 3}
 
 SURE = -math.inf  # the moment of a term that is the same in every run
 AT_START = -1e9  # of one that is drawn before the first round
@@ -46,6 +47,24 @@ def read_term(text: str) -> Term:
 def read_conditions(text: str) -> tuple[Comparison, ...]:
     reader = OpenReader(text)
     return reader.conditions(reader.tree)
+
+
+class Sequent(NamedTuple):
+    """In every run, for all values of the symbols: where `conditions` hold, `statement` holds."""
+
+    statement: Comparison
+    conditions: tuple[Comparison, ...] = ()
+
+    def shows(self, goal: "Sequent") -> bool:
+        return self.statement == goal.statement and set(self.conditions) <= set(goal.conditions)
+
+    def __str__(self) -> str:
+        return " if ".join(filter(None, [str(self.statement), " and ".join(map(str, self.conditions))]))
+
+
+def sequent(text: str) -> Sequent:
+    statement, _, conditions = text.partition(" if ")
+    return Sequent(read_conditions(statement)[0], read_conditions(conditions) if conditions else ())
 
 
 def require(condition: object, failure: str) -> None:
@@ -77,6 +96,10 @@ def exposed(x: Term | Comparison) -> Iterator[Term]:
         for argument in x.arguments:
             yield from exposed(argument)
     yield x
+
+
+def calls_among(terms: Iterable[Term], *functions: str) -> list[Call]:
+    return [x for x in dict.fromkeys(terms) if isinstance(x, Call) and x.function in functions]
 
 
 def free(x: Term) -> frozenset[str]:
@@ -161,7 +184,7 @@ class Language:
         if not isinstance(x, Call):
             return x.substitute(values)
         if x.function not in OPERATORS:
-            return Call(x.function, tuple(self.substitute(argument, values) for argument in x.arguments))
+            return call(x.function, *(self.substitute(argument, values) for argument in x.arguments))
         head, body = [self.substitute(argument, values) for argument in x.arguments[:-1]], x.arguments[-1]
         inner = {name: values[name] for name in free(body) - {BINDS.get(x.function)} if name in values}
         for name, value in inner.items():

@@ -7,6 +7,7 @@ from regretkit_proofs.kernel.axioms import AXIOMS
 from regretkit_proofs.kernel.language import (
     K,
     Language,
+    Sequent,
     T,
     definedness,
     free,
@@ -14,10 +15,10 @@ from regretkit_proofs.kernel.language import (
     limited,
     mapped,
     require,
+    sequent,
     t,
 )
 from regretkit_proofs.kernel.real import Rejected
-from regretkit_proofs.kernel.setting import Sequent, sequent
 from regretkit_reference.claim import QUANTITIES
 from regretkit_reference.formula import Call, Comparison, Term, call, term
 
@@ -43,7 +44,7 @@ class Rules:
     def axiom(self, name: str, terms: Terms) -> Sequent:
         require(name in AXIOMS, f"{name!r} is not an axiom")
         statement, conditions = sequent(AXIOMS[name])
-        require(terms.keys() == statement.symbols() & {"x", "y", "a"}, f"the wrong terms for {name!r}")
+        require(terms.keys() == statement.symbols() & {"x", "y", "z", "a"}, f"the wrong terms for {name!r}")
         require("a" not in terms or (is_arm(terms["a"]) and "i" not in free(terms["a"])), "a is not an arm")
 
         def filled(x: Term) -> Term:

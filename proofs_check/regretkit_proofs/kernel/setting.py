@@ -2,43 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import (
     AT_START,
     SURE,
     Language,
     Process,
+    Sequent,
+    T,
+    calls_among,
+    exposed,
     free,
+    i,
     is_atom,
     read_conditions,
     read_term,
     require,
+    sequent,
     t,
 )
-from regretkit_proofs.kernel.recurrences import recurrences
-from regretkit_reference.algorithms import Rule, library_name
-from regretkit_reference.claim import LOWER_BOUNDS, QUANTITIES, Claim
-from regretkit_reference.formula import Call, Comparison, Symbol, Term
-
-
-class Sequent(NamedTuple):
-    """In every run, for all values of the symbols: where `conditions` hold, `statement` holds."""
-
-    statement: Comparison
-    conditions: tuple[Comparison, ...] = ()
-
-    def shows(self, goal: "Sequent") -> bool:
-        return self.statement == goal.statement and set(self.conditions) <= set(goal.conditions)
-
-    def __str__(self) -> str:
-        return " if ".join(filter(None, [str(self.statement), " and ".join(map(str, self.conditions))]))
-
-
-def sequent(text: str) -> Sequent:
-    statement, _, conditions = text.partition(" if ")
-    return Sequent(read_conditions(statement)[0], read_conditions(conditions) if conditions else ())
-
+from regretkit_proofs.kernel.recurrences import TAKEN, Recurrences, told
+from regretkit_proofs.kernel.translation import Meaning, Need, compared, translated
+from regretkit_reference.algorithms import Rule
+from regretkit_reference.claim import COMPARATOR, LOWER_BOUNDS, MEANS, QUANTITIES, Claim
+from regretkit_reference.claim.form import calls_of
+from regretkit_reference.formula import Call, Comparison, Symbol, Term, call
+from regretkit_reference.formula.algebra import ONE, factors
+from regretkit_reference.formula.vocabulary import COST, name_of
 
 _QUANTITIES = {
     "cost": "cost == E(sum_t(T, loss(t)))",
@@ -52,7 +42,6 @@ _ARMS = {"loss": "loss(t) == sum_i(p(t, i)*c(t, i))"}
 _ADVICE = {
     "loss": "loss(t) == abs(guess(t) - outcome(t))",
     "c": "c(t, i) == abs(advice(t, i) - outcome(t))",
-    "guess is a bit": "guess(t)**2 == guess(t)",
 }
 _BITS = {
     "advice is a bit": "advice(t, i)**2 == advice(t, i)",
@@ -67,14 +56,16 @@ _COSTS = {
 _COSTS["binary"] = _COSTS["unit"] | {"c is a bit": "c(t, i)**2 == c(t, i)"}
 # Of a named algorithm these must be proved, from its rule.
 _DISTRIBUTION = {"p is not negative": "p(t, i) >= 0", "p sums to 1": "sum_i(p(t, i)) == 1"}
+_GUESS = {"guess is a bit": "guess(t)**2 == guess(t)"}
 _FULL = {"second_moment": "second_moment == E(sum_t(T, sum_i(p(t, i)*c(t, i)**2)))"}
+_DRAW = {"draw": "E_t(t, same(i, arm(t))) == p(t, i) if min_i(p(t, i)) >= 0 and sum_i(p(t, i)) == 1"}
 _BANDIT = {
-    "draw": "E_t(t, same(i, arm(t))) == p(t, i) if min_i(p(t, i)) >= 0 and sum_i(p(t, i)) == 1",
     "second_moment": "second_moment == E(sum_t(T, sum_i(p(t, i)*estimate(t, i)**2)))",
     "bias": "bias == -min_i(-abs(E(sum_t(T, estimate(t, i))) - E(sum_t(T, c(t, i)))))",
 }
 _COIN = {"coin is a bit": "coin(t)**2 == coin(t)", "coin is fair": "E_t(t, coin(t)) == 1/2"}
 
+_U = call("u", i)
 _PER_ROUND = ("tie", "guess", "coin", "outcome", "arm", "loss")
 _INTEGERS = ("advice", "guess", "coin", "outcome", "arm")
 
@@ -84,32 +75,39 @@ class Setting:
     processes: dict[str, Process] = field(default_factory=dict)
     facts: dict[str, Sequent] = field(default_factory=dict)  # each holds wherever it is defined
     goals: list[Sequent] = field(default_factory=list)  # the claim comes last
+    tuning: list[Comparison] = field(default_factory=list)  # each constant parameter equals its formula
+    recurrences: Recurrences | None = None
+    # What the names in a claim mean, outside a sum over the rounds and inside one.
+    outside: dict[Term, Meaning] = field(default_factory=dict)
+    in_round: dict[Term, Meaning] = field(default_factory=dict)
+
+    def meaning(self, x: Term) -> Meaning:
+        """Of a term of a claim, as `Claim.form` writes it."""
+        sums = {each: translated(each, self.outside | self.in_round) for each in calls_of(["sum_t"], [x])}
+        return translated(x, {**self.outside, **sums})
 
     def state(self, facts: Mapping[str, str]) -> None:
         self.facts |= {name: sequent(text) for name, text in facts.items()}
 
-    def order(self, before: list[str], after: list[str], game: str) -> None:
+    def order(self, before: list[str], after: list[str], game: str, arities: Mapping[str, int] = {}) -> None:
         """The events of a round: those before its chance move, and those after."""
         events = [*before, *after]
         for place, name in enumerate(events, start=1):
             require(Language(self.processes).arity(name) is None, f"two things are named {name}")
             integer = name in _INTEGERS or (game == "advice" and name in ("c", "loss"))
             moment = (place - len(before)) / len(events)
-            self.processes[name] = Process(1 if name in _PER_ROUND else 2, moment, integer)
+            self.processes[name] = Process(arities.get(name, 1 if name in _PER_ROUND else 2), moment, integer)
 
 
 def setting_of(claim: Claim, adversary: Mapping[str, Term]) -> Setting:
-    require(claim.is_classic, "the kernel knows only the named quantities")
-    require(claim.costs != "binary" or claim.algorithm not in LOWER_BOUNDS, "its costs may not be binary")
-    sides = [side for each in (claim.statement, *claim.given) for side in (each.left, each.right)]
-    for x in (*sides, *claim.parameters.values()):
-        reserved = "i" in x.symbols() or any(map(is_atom, x.parts()))
-        require(not reserved, f"{x} uses a name that the logic keeps for itself")
-    setting = Setting()
+    assert claim.game is not None
+    setting = Setting(in_round=told(claim.game))
     setting.state(_QUANTITIES | (_ADVICE if claim.game == "advice" else _ARMS))
-    if claim.rule is None and claim.game != "advice":
-        setting.state(_DISTRIBUTION)
+    if claim.rule is None:
+        setting.state(_GUESS if claim.game == "advice" else _DISTRIBUTION)
     if claim.algorithm in LOWER_BOUNDS:
+        require(claim.is_classic, "a lower bound may use only the named quantities")
+        require(claim.costs != "binary", "the costs of a lower bound may not be binary")
         _against_any(setting, claim, adversary)
     else:
         require(not adversary, "only a lower bound may choose its adversary")
@@ -119,38 +117,105 @@ def setting_of(claim: Claim, adversary: Mapping[str, Term]) -> Setting:
 
 def _against_every(setting: Setting, claim: Claim) -> None:
     """A named algorithm, or an unknown one, meets an unknown adversary of the class."""
-    vectors = [] if claim.rule is None else _run(setting, claim.rule, claim)
+    needs = [] if claim.rule is None else _run(setting, claim.rule, claim)
+    own = setting.recurrences.arities if setting.recurrences else {}
+    early = setting.recurrences.early if setting.recurrences else []
+    late = [name for name in own if name not in early]
     if claim.game == "advice":
-        setting.order([], ["advice", "tie", "guess", "outcome", "c", "loss", *vectors], "advice")
+        setting.order([], ["advice", "tie", *early, "guess", "outcome", "c", "loss", *late], "advice", own)
         setting.state(_BITS)
-    elif claim.game == "full":  # the chance move is the row of costs
-        setting.order(["p"], ["c", "loss", *vectors], "full")
+    elif claim.game == "full" and not claim.form.draws:  # the chance move is the row of costs
+        setting.order([*early, "p"], ["c", "loss", *late], "full", own)
         setting.state(_COSTS[claim.costs] | _FULL)
         if claim.adversary == "iid":
             setting.processes["mean"] = Process(1, SURE)
+            setting.outside[MEANS] = Meaning(call("mean", i))
             setting.state({"i.i.d.": "E_t(t, c(t, i)) == mean(i)"})
     else:  # the chance move is the learner's draw
-        setting.order(["p", "c", "loss"], ["arm", "estimate", *vectors], "bandit")
-        setting.state(_COSTS[claim.costs] | _BANDIT)
+        setting.order([*early, "p", "c", "loss"], ["arm", "estimate", *late], "bandit", own)
+        setting.state(_COSTS[claim.costs] | _DRAW | (_BANDIT if claim.game == "bandit" else _FULL))
         if claim.adversary != "adaptive":  # the table ignores the draws, so it may as well be known at once
             setting.processes["c"] = Process(2, AT_START)
-    rates = [Comparison(Symbol(name), "==", x) for name, x in claim.parameters.items() if "t" not in free(x)]
-    setting.goals.append(Sequent(claim.statement, (*claim.conditions, *claim.premises, *rates)))
+    statement, premises, more = _stated(setting, claim)
+    rates = setting.tuning
+    of_every_arm = [each for each in premises if "i" not in free(each.left - each.right)]
+    assumed = (*claim.conditions, *of_every_arm, *rates)
+    goals = (Sequent(each.condition, (*assumed, *each.branches)) for each in (*needs, *more))
+    setting.goals += dict.fromkeys(goals)
+    setting.goals.append(Sequent(statement, (*claim.conditions, *premises, *rates)))
 
 
-def _run(setting: Setting, rule: Rule, claim: Claim) -> list[str]:
-    """In the recurrences a constant parameter is its symbol, and one that varies is its formula."""
-    rates: dict[str, Term] = {name: Symbol(name) for name in rule.parameters}
-    for name, formula in claim.parameters.items():
-        if "t" in free(formula):
-            rates[name] = formula
-        for condition in rule.parameters[name].given:
-            setting.goals.append(Sequent(condition.substitute(claim.parameters), claim.conditions))
-    vectors, equations = recurrences(rule, rates)
-    setting.facts |= {f"code: {name}": Sequent(equation) for name, equation in equations.items()}
-    if library_name(rule) == "hedge" and rates["eta"] == Symbol("eta"):
-        setting.state({"final_weight": "final_weight == E(sum_i(exp(-eta*sum_t(T, c(t, i)))))"})
-    return vectors
+def _run(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
+    """State the rule's equations. The result says that it is defined, and that its play is legal."""
+    needs = _tune(setting, rule, claim)
+    first = {
+        name: Meaning(Language({}).substitute(x.term, {"t": ONE})) for name, x in setting.outside.items()
+    }
+    code = setting.recurrences = Recurrences(rule, setting.outside, first)
+    setting.facts |= code.facts
+    setting.in_round = {**code.at_the_end, **code.as_played, COST: setting.in_round[COST]}
+    setting.outside |= code.state_after(T)
+    legal = _GUESS if rule.game == "advice" else _DISTRIBUTION
+    if rule.game == "advice" and name_of(code.facts["code: guess"].statement.right) == "heaviside":
+        setting.state(legal)
+        legal = {}
+    return [*needs, *code.needs, *(Need(sequent(text).statement) for text in legal.values())]
+
+
+def _tune(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
+    """A constant number is its symbol. Any other parameter is its formula, or else an unknown vector."""
+    meanings, needs = setting.outside, []
+    for name in claim.free_parameters:
+        symbol = rule.parameters[name].symbol
+        meanings[symbol] = Meaning(symbol)
+        if rule.parameters[name].is_vector:
+            require(name not in TAKEN and Language({}).arity(name) is None, f"two things are named {name}")
+            setting.processes[name] = Process(1, SURE)
+    formulas = {rule.parameters[name].symbol: translated(x, meanings) for name, x in claim.parameters.items()}
+    for symbol, formula in formulas.items():
+        is_constant = isinstance(symbol, Symbol) and "t" not in free(formula.term)
+        meanings[symbol] = Meaning(symbol if is_constant else formula.term)
+        setting.tuning += [Comparison(symbol, "==", formula.term)] * is_constant
+        needs += formula.needs
+    for name, parameter in rule.parameters.items():
+        if name in claim.parameters:
+            for condition, more in (compared(each, meanings | formulas) for each in parameter.given):
+                needs += [*more, Need(condition)]
+        elif parameter.is_vector:
+            for number, each in enumerate(parameter.claimed, start=1):
+                condition, _ = compared(each, meanings | formulas)
+                setting.facts[f"range {number} of {name}"] = Sequent(condition)
+    return needs
+
+
+def _stated(setting: Setting, claim: Claim) -> tuple[Comparison, list[Comparison], list[Need]]:
+    """The statement, the assumptions that speak of the game, and what makes them defined."""
+    needs: list[Need] = []
+    if claim.is_classic:  # each quantity stands as its symbol, which a fact defines
+        for name, measure in claim.measures.items():
+            meaning = setting.meaning(measure)
+            setting.facts.setdefault(name, Sequent(Comparison(Symbol(name), "==", meaning.term)))
+            needs += meaning.needs
+        return claim.statement, list(claim.premises), needs
+    if claim.form.each_distribution:
+        setting.processes["u"] = Process(1, SURE)
+        setting.outside[COMPARATOR] = Meaning(_U)
+        setting.state({"u is not negative": "u(i) >= 0", "u sums to 1": "sum_i(u(i)) == 1"})
+    comparisons = []
+    for each in (claim.form.goal, *claim.form.premises):
+        left, right = setting.meaning(each.left), setting.meaning(each.right)
+        comparisons.append(Comparison(left.term, each.relation, right.term))
+        needs += [*left.needs, *right.needs]
+    if _has_log_of_u(comparisons[0].left - comparisons[0].right):  # so it says nothing where u has a zero
+        setting.state({"u is positive": "u(i) > 0"})
+    return comparisons[0], comparisons[1:], needs
+
+
+def _has_log_of_u(x: Term) -> bool:
+    """Outside every condition, and under a sum over all the arms."""
+    summands = [each.arguments[0] for each in calls_among(exposed(x), "sum_i")]
+    logarithms = (each for summand in summands for each in calls_among(exposed(summand), "log"))
+    return any((_U, 1) in factors(each.arguments[0]) for each in logarithms)
 
 
 def _against_any(setting: Setting, claim: Claim, adversary: Mapping[str, Term]) -> None:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from regretkit_proofs.kernel.derivation import Citation
-from regretkit_proofs.kernel.language import T, read_term
-from regretkit_proofs.kernel.setting import Sequent, sequent
+from regretkit_proofs.kernel.language import Sequent, T, read_term, sequent
 from regretkit_proofs.theorems import by
 from regretkit_proofs.theorems.proof import Proof
 

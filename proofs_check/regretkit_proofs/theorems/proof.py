@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Abbreviation, Citation, Derivation, Inference, Step
-from regretkit_proofs.kernel.language import exposed, mapped, read_term, t
-from regretkit_proofs.kernel.setting import Sequent, sequent
+from regretkit_proofs.kernel.language import Sequent, exposed, mapped, read_term, sequent, t
 from regretkit_proofs.theorems import by
 from regretkit_proofs.theorems.certificates import certify
 from regretkit_reference.claim import Claim
