@@ -26,7 +26,7 @@ from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Call, Comparison, Symbol, Term
 
 _PREMISES = {"fact": 0, "axiom": 0, "instance": 1, "apply": 1, "linearity": 1, "induction": 2, "cases": 2}
-_RANGES = {"K": "K >= 1", "T": "T >= 1", "t": "1 <= t <= T", "i": "0 <= i <= K - 1"}
+RANGES = {"K": "K >= 1", "T": "T >= 1", "t": "1 <= t <= T", "i": "0 <= i <= K - 1"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Checker:
             return Call(x.function, tuple(map(abstract, x.arguments))) if isinstance(x, Call) else x
 
         present = {part for each in (goal, *known) for part in exposed(each) if isinstance(part, Symbol)}
-        ranges = [each for x in _RANGES if Symbol(x) in present for each in read_conditions(_RANGES[x])]
+        ranges = [each for x in RANGES if Symbol(x) in present for each in read_conditions(RANGES[x])]
         goal, *given = (mapped(each, abstract) for each in (goal, *dict.fromkeys(known + ranges)))
         integers = frozenset(symbol.name for x, symbol in names.items() if self.language.is_integer(x))
         return Problem(goal, tuple(given), integers)

@@ -32,7 +32,7 @@ DEAD_ENDS = (Rejected, InputError, RecursionError)
 class Search:
     """A plan that is plainly no good raises `Rejected`; one that looked right and failed gives None."""
 
-    roots: list[Sequent]
+    roots: Sequence[Item]
     budget: Budget
     pause: Callable[[], None]  # called between plans, so that other work can go on
     effort: int = 1

@@ -28,7 +28,8 @@ class Proof:
         self.steps: list[Step] = []
         self._assumed: dict[Comparison, Comparison] = {}  # by the form that the kernel sees
         self._numbers: dict[tuple[Comparison, tuple[Comparison, ...]], int] = {}
-        self.let("L(t, i)", "sum_t(t, c(t, i))")
+        if self.checker.language.arity("L") is None:  # a rule may have the name for its own
+            self.let("L(t, i)", "sum_t(t, c(t, i))")
 
     def let(self, use: str, body: str) -> None:
         pattern = read_term(use)

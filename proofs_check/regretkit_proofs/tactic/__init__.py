@@ -1,0 +1,1 @@
+"""Proofs about any rule, found from its formulas."""

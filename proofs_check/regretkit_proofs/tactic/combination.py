@@ -1,0 +1,95 @@
+"""Certificates that need no search: the goal is a weighted sum of what is cited, once equations are put in."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+from regretkit_proofs.kernel.checker import RANGES, Problem
+from regretkit_proofs.kernel.language import read_conditions
+from regretkit_proofs.kernel.real import Certificate, Step, opening
+from regretkit_proofs.kernel.real.normal_form import normal_forms
+from regretkit_proofs.kernel.real.rules import Replace, Rewrite
+from regretkit_proofs.kernel.real.sequent import Sequent, gap
+from regretkit_proofs.prover.numeric import BITS
+from regretkit_proofs.prover.region import Region
+from regretkit_proofs.prover.search import DEAD_ENDS, Item, Search
+from regretkit_proofs.prover.situation import View
+from regretkit_proofs.tactic.runs import Samples
+from regretkit_proofs.tactic.terms import Names, outwardly_swapped, times, total, unknowns
+from regretkit_proofs.theorems.proof import Stuck
+from regretkit_reference.effort import Budget
+from regretkit_reference.errors import OutOfTime
+from regretkit_reference.formula import Comparison, Term
+from regretkit_reference.numbers import precision
+
+SIZES = tuple(each for text in RANGES.values() for each in read_conditions(text))
+
+
+class Plan(NamedTuple):
+    replacements: list[tuple[Term, Term]]
+    value: Term  # of the goal's gap
+    signs: list[Comparison]  # under which the two have one normal form
+
+
+class _Signs(NamedTuple):
+    """What a `View` asks of a region, answered by the samples."""
+
+    samples: Samples
+    names: Names
+
+    def sign(self, x: Term) -> int:
+        return self.samples.sign(self.names.concrete(x))
+
+    def plausible(self, comparison: Comparison) -> bool:
+        return self.samples.holds(self.names.concrete(comparison))
+
+
+def is_evident(goal: Comparison, given: Sequence[Comparison]) -> bool:
+    """Whether the rules of signs show it."""
+    wanted = set(unknowns(goal))
+    related = [each for each in (*given, *SIZES) if not wanted.isdisjoint(unknowns(each))]
+    names = Names()
+    sequent = Sequent((), goal, frozenset()).assuming(*map(names.abstract, related))
+    return all(each.evident for each in sequent.stating(names.abstract(goal)))
+
+
+def planned(
+    goal: Comparison, parts: Sequence[tuple[Term, Comparison]], equations: Sequence[Comparison], samples: Samples
+) -> Plan:
+    replacements, pending = [], list(dict.fromkeys(equations))
+    while pending:
+        first, *pending = pending
+        if unknowns(first.left) == (first.left,) and first.left not in unknowns(first.right):
+            values = {first.left: first.right}
+            replacements.append((first.left, first.right))
+            goal, *pending = (outwardly_swapped(each, values) for each in (goal, *pending))
+            parts = [(outwardly_swapped(w, values), outwardly_swapped(part, values)) for w, part in parts]
+    value = total(times(weight, gap(part)) for weight, part in parts)
+    if goal in pending or goal in [outwardly_swapped(each, dict(replacements)) for each in equations]:
+        return Plan(replacements, value, [])
+    names = Names()
+    difference = names.abstract(gap(goal) - value)
+    view = View([difference], cast(Region, _Signs(samples, names)))
+    if view.ratios[0].top:
+        raise Stuck(f"{goal} is not the sum of its parts")
+    for fact in reversed(list(view.facts)):
+        fewer = [each for each in view.facts if each != fact]
+        if not normal_forms([difference], fewer)[1][0].top:
+            view.facts = fewer
+    return Plan(replacements, value, [names.concrete(each) for each in view.facts])
+
+
+def certificate(plan: Plan, problem: Problem, names: Names, budget: Budget) -> Certificate | None:
+    steps: list[Step] = [Replace(str(names.abstract(x)), str(names.abstract(y))) for x, y in plan.replacements]
+    steps.append(Rewrite(str(names.abstract(plan.value)), tuple(str(names.abstract(x)) for x in plan.signs)))
+    with suppress(OutOfTime, *DEAD_ENDS), precision(BITS):
+        *defined, sequent = opening(*problem)
+        items: list[Item] = [*defined]
+        for step in steps:
+            if not sequent.evident:
+                items.append((step, sequent))
+                *sides, sequent = step.premises(sequent)
+                items += sides
+        found = Search([*items, sequent], budget, lambda: None).run()
+        return None if found is None else Certificate(tuple(found))
+    return None

@@ -1,0 +1,2 @@
+def curved_parts(rewriter, x): return []
+def moves(rewriter, x): return []

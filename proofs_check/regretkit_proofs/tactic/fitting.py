@@ -1,0 +1,1 @@
+def moves(rewriter, x): return []

@@ -1,0 +1,146 @@
+"""What every proof about a rule starts from: the signs of its state, and that it is defined and plays legally."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import permutations
+
+from regretkit_proofs.kernel.language import SURE, K, Sequent, calls_among, free, read_term, t
+from regretkit_proofs.kernel.translation import process
+from regretkit_proofs.tactic.induction import invariant, learn
+from regretkit_proofs.tactic.knowledge import to_show
+from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated
+from regretkit_proofs.tactic.runs import Runs, Samples, variables
+from regretkit_proofs.tactic.showing import by_rewriting, search
+from regretkit_proofs.tactic.terms import COST, DRAWN, LOSS, ARM, P, U, at_most, body, earlier, equal, is_call, on_arm, over_arms, put
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
+from regretkit_proofs.theorems.proof import Proof
+from regretkit_reference.formula import Comparison, Symbol, Term, call, term
+from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+
+RUNS = 160
+_ABOUT_THE_GAME = ("no cost", "c is", "u is", "range ", "p is", "advice is", "outcome is", "guess is", "code: low", "code: high")
+
+
+def assumptions(proof: Proof) -> tuple[Comparison, ...]:
+    """Those of the claim that say nothing of the game."""
+    return (*proof.claim.conditions, *proof.checker.setting.tuning)
+
+
+def simple_conditions(proof: Proof) -> list[Comparison]:
+    """What a proof might ask of the constant parameters, instead of using their formulas."""
+    rule = proof.claim.rule
+    meanings = (proof.checker.setting.outside[each.symbol].term for each in (rule.parameters.values() if rule else ()))
+    rates = [x for x in meanings if isinstance(x, Symbol)]
+    found = [each for x in rates for each in (Comparison(x, ">", ZERO), Comparison(x, ">=", ZERO))]
+    found += [each for x in rates for each in (at_most(x, ONE), at_most(x, ONE, strict=True), at_most(x, ONE / 2))]
+    return found + [each for x, y in permutations(rates, 2) for each in (at_most(x * K, y), at_most(x, 2 * y))]
+
+
+def workspace(proof: Proof, hypotheses: Sequence[Comparison] = (), earlier_one: Workspace | None = None) -> Workspace:
+    """Under the claim's conditions and these, with what is known of the game and the rule's state."""
+    setting, assumed = proof.checker.setting, (*assumptions(proof), *hypotheses)
+    runs = Runs(proof.claim, setting, variables(proof.claim, proof.checker.language, assumed, RUNS, wide=False))
+    work = (earlier_one or Workspace(proof, runs, search)).assuming(*assumed, samples=runs)
+    if earlier_one is None:
+        _learn_the_game(work)
+    _learn_the_state(work)
+    return work
+
+
+def _learn_the_game(work: Workspace) -> None:
+    facts = work.setting.facts
+    work.lemmas += [stated(work, name) for name in facts if name.startswith(_ABOUT_THE_GAME)]
+    if "u sums to 1" in facts:
+        learn(work, stated(work, "u sums to 1"))
+    if work.claim.game == "advice":
+        for x, names in ((COST, ("c", "advice is a bit")), (LOSS, ("loss", "guess is a bit"))):
+            bit = Lemma(equal(x**2, x), partial(_is_a_bit, x=x, names=names))
+            work.lemmas += [bit] * (names[1] in facts)
+    else:
+        whole = equal(over_arms(P), ONE)
+        learn(work, stated(work, "p sums to 1") if "p sums to 1" in facts else Lemma(whole, _sums_to_one))
+        learn_sum(work, stated(work, "loss"))
+    parts = distinct_parts(*(fact.statement.right for name, fact in facts.items() if name.startswith("code")))
+    for x in calls_among(parts, "level_i"):
+        learn_sum(work, Lemma(equal(over_arms(call("max", body(x) - x, 0)), ONE), partial(_level, x=body(x))))
+    for x in calls_among((*parts, *[DRAWN] * ("draw" in facts)), "same"):
+        work.lemmas.append(Lemma(equal(x**2, x), lambda inner, x=x: inner.axiom("indicator", a=body(x))))  # type: ignore[misc]
+
+
+def _is_a_bit(work: Workspace, x: Term, names: Sequence[str]) -> Fact:
+    return work.step(equal(x**2, x), "it is right or wrong", [work.fact(name) for name in (*names, "outcome is a bit")])
+
+
+def _sums_to_one(work: Workspace) -> Fact:
+    goal = equal(over_arms(P), ONE)
+    return work.known(goal) or by_rewriting(Rewriter(work, [stated(work, "code: p")]), goal)
+
+
+def _level(work: Workspace, x: Term) -> Fact:
+    axiom = work.axiom("level", x=x)
+    defined = work.over("min_i", work.combine(at_most(ZERO, 0 * x + 1, strict=True), "it is defined", [(ONE, work.step(at_most(ZERO, ONE, True), "plainly"))]))
+    return work.step(axiom.statement, "a projection sums to 1", [defined, axiom])
+
+
+def _learn_the_state(work: Workspace) -> None:
+    code = work.setting.recurrences
+    if code is None:
+        return
+    for name in code.arities:
+        if (label := f"code: root {name}") in work.setting.facts:
+            learn_sum(work, stated(work, label))
+    guesses = [each for name, own in code.state.items() for each in _guesses(work, process(own, name, t))]
+    while guesses:
+        left = [each for each in guesses if not _established(work, each)]
+        guesses = left if len(left) < len(guesses) else []
+
+
+def _guesses(work: Workspace, x: Term) -> Iterator[Comparison]:
+    def always(statement: Comparison) -> bool:
+        return work.samples.holds(statement) and work.samples.holds(earlier(statement))
+
+    signs = [at_most(*pair, strict) for pair in ((ZERO, x), (x, ZERO)) for strict in (True, False)]
+    yield from [each for each in signs if always(each)][:1]
+    if on_arm(x) and always(equal(over_arms(x), ONE)):
+        yield equal(over_arms(x), ONE)
+    elif not _accumulates(work, x):
+        yield from filter(always, (at_most(x, ONE), at_most(-ONE, x))[: 1 + (not always(signs[1]))])
+
+
+def _accumulates(work: Workspace, x: Term) -> bool:
+    return earlier(x) in distinct_parts(Rewriter(work).simplified(x))
+
+
+def _established(work: Workspace, statement: Comparison) -> bool:
+    if any(each.statement == statement for each in work.lemmas):
+        return True
+    with suppress(*DEAD_ENDS):
+        invariant(work, statement)
+        return True
+    return False
+
+
+def reach(work: Workspace, goal: Sequent) -> int:
+    """The number of a step that shows one of the kernel's goals, from that goal's own conditions."""
+    branches = [each for each in goal.conditions if each not in work.standing]
+    fact = work.assuming(*branches).show(goal.statement) if branches else work.show(goal.statement)
+    return restated(work, fact, goal.conditions)
+
+
+def restated(work: Workspace, fact: Fact, allowed: Sequence[Comparison]) -> int:
+    if isinstance(fact.citation, int) and fact.citation and set(allowed).issuperset(fact.conditions):
+        return fact.citation
+    outer = work.assuming(*allowed)
+    outer.standing = tuple(allowed)
+    number = outer.step(fact.statement, "its conditions hold", [fact]).citation
+    assert isinstance(number, int)
+    return number
+
+
+def grounded(proof: Proof) -> tuple[Workspace, list[int]]:
+    """With the steps that reach each of the kernel's goals but the claim."""
+    language, assumed = proof.checker.language, assumptions(proof)
+    samples = Samples(variables(proof.claim, language, assumed, 4000, wide=True), language)
+    work = workspace(proof, [each for each in simple_conditions(proof) if samples.holds(each)])
+    return work, [reach(work, goal) for goal in proof.checker.setting.goals[:-1]]

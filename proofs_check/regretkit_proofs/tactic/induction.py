@@ -1,0 +1,59 @@
+"""Statements that hold after every round."""
+
+from collections.abc import Callable
+from functools import partial
+
+from regretkit_proofs.kernel.derivation import Inference
+from regretkit_proofs.kernel.language import T, t
+from regretkit_proofs.kernel.real.sequent import gap
+from regretkit_proofs.tactic.knowledge import simplified
+from regretkit_proofs.tactic.rewriting import learn_sum
+from regretkit_proofs.tactic.terms import body, earlier, is_call, on_arm, put
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+Onward = Callable[[Workspace, Fact], Fact]  # from the hypothesis at t - 1 to the statement at t
+
+
+def induction(work: Workspace, statement: Comparison, onward: Onward) -> tuple[Fact, Fact]:
+    """The statement at t - 1, and at t."""
+    base, hypothesis = work.show(put(statement, t=ZERO)), earlier(statement)
+    inner = work.assuming(hypothesis)
+    step = inner.settled(onward(inner, inner.assumed(hypothesis)))
+    premises = work.settled(base).citation, step.citation
+    before, after = (work.cite(Inference("induction", "", premises, {"t": when})) for when in (t - 1, t))
+    work.discharged[hypothesis] = before
+    return before, after
+
+
+def invariant(work: Workspace, statement: Comparison) -> Fact:
+    """Prove it at t. It is a lemma from then on, at t - 1 and at T too."""
+    whole = statement
+    if on_arm(gap(statement)) and statement.relation != "==":  # a round may need it of all the arms
+        whole = Comparison(ZERO, statement.ascending().relation, call("min_i", gap(statement)))
+
+    def at_this_arm(inner: Workspace, fact: Fact, when: Term) -> Fact:
+        if whole == statement:
+            return fact
+        least = inner.axiom("minimum", x=put(gap(statement), t=when))
+        return inner.combine(put(statement, t=when), "at each arm", [(ONE, fact), (ONE, least)])
+
+    def onward(inner: Workspace, hypothesis: Fact) -> Fact:
+        learn(inner, Lemma(earlier(statement), partial(at_this_arm, fact=hypothesis, when=t - 1)))
+        return inner.show(whole)
+
+    before, after = induction(work, whole, onward)
+    now = at_this_arm(work, after, t)
+    learn(work, Lemma(earlier(statement), partial(at_this_arm, fact=before, when=t - 1)))
+    work.lemmas += [Lemma(statement, lambda _: now), Lemma(put(statement, t=T), lambda inner: inner.at(now, t=T))]
+    return now
+
+
+def learn(work: Workspace, lemma: Lemma) -> None:
+    left, relation, right = lemma.statement.left, lemma.statement.relation, lemma.statement.right
+    if relation == "==" and is_call(left, "sum_i"):
+        learn_sum(work, lemma)
+        work.distributions += [body(left)] * (right == ONE and body(left) not in work.distributions)
+    work.lemmas += [lemma, *simplified(work, lemma)]
+    work.relations += [lemma] * (relation != "!=")

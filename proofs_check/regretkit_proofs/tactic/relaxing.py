@@ -1,0 +1,52 @@
+"""Showing that a term is at most 0, by a chain of upper bounds that the samples allow."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from regretkit_proofs.tactic import estimates, fitting, sums
+from regretkit_proofs.tactic.knowledge import by_arithmetic
+from regretkit_proofs.tactic.moves import Move, by_lemmas
+from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.terms import at_most
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact
+from regretkit_proofs.theorems.proof import Stuck
+from regretkit_reference.formula import Term
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+MAX_DEPTH, MAX_VISITS = 8, 40
+
+
+def relaxed(rewriter: Rewriter, x: Term, strict: bool) -> Fact:
+    """x is simplified."""
+    return _below(rewriter, x, strict, set(), MAX_DEPTH)
+
+
+def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth: int) -> Fact:
+    work, goal = rewriter.work, at_most(x, ZERO, strict)
+    visited.add(x)
+    curved = bool(estimates.curved_parts(rewriter, x))
+    if not curved:
+        with suppress(*DEAD_ENDS):
+            return work.known(goal) or by_arithmetic(work, goal)
+    for move in _moves(rewriter, x, strict, curved) if depth else ():
+        work.proof.budget.check()
+        if len(visited) > MAX_VISITS:
+            break
+        with suppress(*DEAD_ENDS):
+            after = move.rewriter or rewriter
+            bound, still_strict = after.simplified(move.bound), strict and not move.strict
+            if bound not in visited and work.samples.holds(at_most(bound, ZERO, still_strict)):
+                vanishes = not still_strict and not after.algebra.split(bound, lambda base: not work.samples.is_sure(base))
+                rest = [] if vanishes else [(ONE, _below(after, bound, still_strict, visited, depth - 1))]
+                return after.combine(goal, move.reason, [*move.proof(), *rest])
+    if curved:
+        return by_arithmetic(work, goal)
+    raise Stuck(f"no bound shows {goal}")
+
+
+def _moves(rewriter: Rewriter, x: Term, strict: bool, curved: bool) -> Iterator[Move]:
+    yield from by_lemmas(rewriter, x)
+    yield from sums.moves(rewriter, x, strict) if not curved else ()
+    yield from estimates.moves(rewriter, x)
+    yield from sums.moves(rewriter, x, strict) if curved else fitting.moves(rewriter, x)

@@ -1,0 +1,196 @@
+"""Simplifying a term by equations for its atoms. An equation is proved only when a step needs it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+
+from regretkit_proofs.kernel.language import calls_among, i, is_arm, t
+from regretkit_proofs.tactic.terms import (
+    at_most,
+    atoms,
+    body,
+    earlier,
+    equal,
+    excess,
+    is_call,
+    is_named,
+    on_arm,
+    outwardly_swapped,
+    over_arms,
+    over_rounds,
+    put,
+    times,
+    total,
+)
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Parts, Workspace
+from regretkit_reference.formula import Call, Comparison, Term
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+
+Rule = Callable[["Rewriter", Term], Lemma | None]  # an equation whose left side is the atom
+
+
+def stated(work: Workspace, name: str) -> Lemma:
+    """One of the kernel's facts."""
+    return Lemma(work.setting.facts[name].statement, lambda inner: inner.fact(name))
+
+
+def by_axiom(statement: Comparison, name: str, **terms: Term) -> Lemma:
+    return Lemma(statement, lambda work: work.axiom(name, **terms))
+
+
+def unnamed(atom: Term) -> Lemma:
+    x = arguments(atom)[1]
+    return by_axiom(equal(atom, x), "first branch", z=ONE, x=x, y=ZERO)
+
+
+class Rewriter:
+    """It writes out the state after a round, unrolls sums over the rounds, and splits sums over the arms."""
+
+    def __init__(self, work: Workspace, equations: Sequence[Lemma] = (), rules: Sequence[Rule] = ()) -> None:
+        self.work, self.algebra, self.own, self.rules = work, work.algebra, tuple(equations), tuple(rules)
+        code = (name for name in work.setting.facts if name.startswith(("code: first ", "code: next ")))
+        lemmas = (*(stated(work, name) for name in code), *equations)
+        self.table: Mapping[Term, Lemma] = {each.statement.left: each for each in lemmas}
+        self.equation, self.simplified = cache(self._equation), cache(self._simplified)
+        self._proved: dict[Term, Fact] = {}
+
+    def also(self, equations: Sequence[Lemma] = (), rules: Sequence[Rule] = ()) -> "Rewriter":
+        return Rewriter(self.work, (*self.own, *equations), (*self.rules, *rules))
+
+    def within(self, work: Workspace) -> "Rewriter":
+        return Rewriter(work, self.own, self.rules)
+
+    def equations(self, *formulas: Term | Comparison) -> list[Fact]:
+        """Those that `simplified` uses, outer ones first."""
+        found: dict[Term, Fact] = {}
+        pending = [atom for each in formulas for atom in atoms(each)]
+        while pending:
+            atom = pending.pop(0)
+            if atom not in found and (lemma := self.equation(atom)):
+                if atom not in self._proved:
+                    self._proved[atom] = lemma.proof(self.work)
+                found[atom] = self._proved[atom]
+                pending += atoms(found[atom].statement.right)
+        return list(found.values())
+
+    def combine(self, goal: Comparison, reason: str, parts: Parts = (), more: Sequence[Fact] = ()) -> Fact:
+        formulas = [goal, *(x for weight, fact in parts for x in (weight, fact.statement))]
+        formulas += [each.statement.right for each in more]
+        if len(parts) == 1 and parts[0][1].statement == goal:
+            return parts[0][1]
+        return self.work.known(goal) or self.work.combine(goal, reason, parts, [*more, *self.equations(*formulas)])
+
+    def by_factors(self, x: Term, varies: Callable[[Term], bool] = on_arm) -> Term:
+        """Simplified, and written so that an operator takes out what does not vary."""
+        return total(times(scale, part) for part, scale in self.algebra.split(self.simplified(x), varies).items())
+
+    def summed(self, fact: Fact) -> Fact:
+        """An inequality's sum over the arms, in sums of monomials."""
+        relation = fact.statement.ascending().relation
+        each = Comparison(self.by_factors(excess(fact.statement)), relation, ZERO)
+        return self.work.over("sum_i", self.combine(each, "multiply out", [(ONE, fact)]))
+
+    def _simplified(self, x: Term) -> Term:
+        lemmas = ((atom, self.equation(atom)) for atom in atoms(x))
+        values = {atom: self.simplified(lemma.statement.right) for atom, lemma in lemmas if lemma}
+        return self.algebra.normal(outwardly_swapped(x, values))
+
+    def _equation(self, atom: Term) -> Lemma | None:
+        if atom in self.table:
+            return self.table[atom]
+        for rule in (*self.rules, _branch, _unrolled, _over_arms):
+            if lemma := rule(self, atom):
+                return lemma
+        return None
+
+    def linear(self, atom: Term, form: Term) -> Lemma | None:
+        """A linear operator's value, given another form of its operand."""
+        assert isinstance(atom, Call)
+        operator, (*head, x) = atom.function, atom.arguments
+        value = self.work.language.spread(form, operator, *head)
+        if value == atom:
+            return None
+
+        def proof(work: Workspace) -> Fact:
+            if x == form:
+                return work.linearity(operator, work.combine(equal(x, x), "it is defined"))
+            same = self.combine(equal(x, form), "multiply out")
+            applied = work.over(operator, same)
+            if applied.statement.left == atom:
+                return applied
+            return work.step(equal(atom, value), "by linearity", [work.linearity(operator, same), applied])
+
+        return Lemma(equal(atom, value), proof)
+
+
+def _branch(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    if not is_call(atom, "when") or is_named(atom):
+        return None
+    (z, x, y), samples = arguments(atom), rewriter.work.samples
+    if samples.holds(Comparison(z, ">", ZERO)):
+        return by_axiom(equal(atom, x), "first branch", z=z, x=x, y=y)
+    return by_axiom(equal(atom, y), "second branch", z=z, x=x, y=y) if samples.holds(at_most(z, ZERO)) else None
+
+
+def _unrolled(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    match atom:
+        case Call("sum_t", (last, x)) if last == ZERO:
+            return by_axiom(equal(atom, ZERO), "empty sum", x=x)
+        case Call("sum_t", (last, x)) if last == t:
+            return by_axiom(equal(atom, over_rounds(x, t - 1) + x), "last summand", x=x)
+    return None
+
+
+def _over_arms(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    if not is_call(atom, "sum_i"):
+        return None
+    return rewriter.linear(atom, rewriter.by_factors(body(atom))) or rewriter.work.sums.get(atom) or _sifted(rewriter, atom)
+
+
+def marks(x: Term) -> list[Term]:
+    """The parts of x that are 1 at one arm, and 0 at the others."""
+    found = (each for each in atoms(x) if is_call(each, "same"))
+    return [each for each in found if arguments(each)[0] == i and is_arm(body(each))]
+
+
+def _sifted(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    for mark in marks(body(atom)):
+        if line := rewriter.algebra.line(body(atom), mark):
+            return Lemma(equal(atom, put(line[0], i=body(mark))), partial(sifted, x=line[0], mark=mark, atom=atom))
+    return None
+
+
+def sifted(work: Workspace, x: Term, mark: Term, atom: Term) -> Fact:
+    """The atom is the sum of mark*x, and so is x at the marked arm."""
+    there, one = put(x, i=body(mark)), work.axiom("one arm", a=body(mark))
+    if atom == one.statement.left:
+        return one
+    sifting = work.axiom("sifting", x=x, a=body(mark))
+    each = work.step(equal(body(atom), there * mark), "only one arm counts", [sifting])
+    facts = [one, work.linearity("sum_i", each), work.over("sum_i", each)]
+    return work.step(equal(atom, there), "sum over the arms", facts)
+
+
+def learn_sum(work: Workspace, lemma: Lemma) -> None:
+    """Keep an equation about sums over the arms, solved for the sum of one monomial."""
+    algebra, whole = work.algebra, Rewriter(work).simplified(excess(lemma.statement))
+    for atom in sorted(calls_among(algebra.bases(whole), "sum_i"), key=lambda each: -len(str(each))):
+        line = algebra.line(whole, atom)
+        if line and work.samples.holds(Comparison(line[0], "!=", ZERO)):
+            statement = equal(atom, algebra.normal(-line[1] / line[0]))
+            work.sums[atom] = Lemma(statement, partial(_solved, lemma=lemma, statement=statement, scale=line[0]))
+            return
+
+
+def _solved(work: Workspace, lemma: Lemma, statement: Comparison, scale: Term) -> Fact:
+    fact = work.known(statement) or lemma.proof(work)
+    if fact.statement == statement:
+        return fact
+    plain = work.assuming()
+    del plain.sums[statement.left]
+    rewriter, sign = Rewriter(plain), work.samples.sign(scale)
+    left, right = fact.statement.left, fact.statement.right
+    sides = [work.step(at_most(*pair), "one half", [fact]) for pair in ((left, right), (right, left))][::sign]
+    goals = at_most(statement.left, statement.right), at_most(statement.right, statement.left)
+    weight = work.algebra.normal(sign / scale)
+    halves = [rewriter.combine(goal, "multiply out", [(weight, side)]) for goal, side in zip(goals, sides, strict=True)]
+    return work.step(statement, "each is at most the other", halves)

@@ -1,0 +1,173 @@
+"""The search for a proof of one comparison, in one round."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from regretkit_proofs.kernel.language import T, calls_among, exposed, is_arm, is_atom, i, t
+from regretkit_proofs.kernel.real.sequent import gap
+from regretkit_proofs.tactic import combination
+from regretkit_proofs.tactic.induction import invariant
+from regretkit_proofs.tactic.knowledge import by_arithmetic, one_summand, simplified
+from regretkit_proofs.tactic.relaxing import relaxed
+from regretkit_proofs.tactic.rewriting import Rewriter, stated, unnamed
+from regretkit_proofs.tactic.terms import (
+    P,
+    at_most,
+    atoms,
+    body,
+    earlier,
+    equal,
+    excess,
+    in_round,
+    is_call,
+    is_named,
+    mentions,
+    on_arm,
+    over_arms,
+    over_rounds,
+    put,
+    swapped,
+)
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
+from regretkit_proofs.theorems.proof import Stuck
+from regretkit_reference.formula import Call, Comparison, Number, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, factors
+
+Attempt = Callable[[], Fact]
+
+
+def search(work: Workspace, goal: Comparison) -> Fact:
+    for attempt in _attempts(work, goal):
+        with suppress(*DEAD_ENDS):
+            return attempt()
+    raise Stuck(f"no proof of {goal} was found")
+
+
+def _attempts(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
+    for lemma in work.lemmas:
+        if lemma.statement.ascending() == goal.ascending():
+            yield partial(lemma.proof, work)
+    if combination.is_evident(goal, []):
+        yield partial(work.step, goal, "by the rules of signs")
+    yield from _by_its_form(work, goal)
+    plain = not any(not work.samples.is_sure(x) for x in calls_among(exposed(goal), "exp", "log"))
+    if plain or goal.left == ZERO:
+        yield partial(_by_signs, work, goal)
+    if plain:
+        yield partial(by_arithmetic, work, goal)
+    for rewriter in _rewriters(work, goal):
+        yield partial(by_rewriting, rewriter, goal)
+
+
+def _by_signs(work: Workspace, goal: Comparison) -> Fact:
+    facts = work.support(goal)  # which, failing that, finds the goal pending
+    return work.step(goal, "by the rules of signs", facts)
+
+
+def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
+    rising, x = goal.ascending(), gap(goal)
+    if rising.relation == "!=":
+        sides = (rising.left, rising.right)[:: work.samples.sign(x) or 1]
+        yield lambda: work.step(goal, "it has a sign", [work.show(at_most(*sides, strict=True))])
+    yield from _as_an_instance(work, goal)
+    if rising.relation not in ("<", "<="):
+        return
+    if is_call(rising.right, "min_i") and not on_arm(rising.left):
+        each = Comparison(rising.left, rising.relation, body(rising.right))
+        yield lambda: work.step(goal, "at the least arm too", [work.over("min_i", work.show(each))])
+    if isinstance(rising.right, Number) and is_call(rising.left, "*") and rising.right == ZERO:
+        signs = [at_most(ZERO, y) if work.samples.sign(y) > 0 else at_most(y, ZERO) for y in arguments(rising.left)]
+        if all(map(work.samples.holds, signs)):
+            yield lambda: _opposite(work, goal, *map(work.show, signs))
+    if rising.left in work.distributions and rising.right == ONE:
+        yield lambda: Rewriter(work).combine(goal, "one share of the whole", [(ONE, one_summand(work, rising.left))])
+    if is_call(x, "sum_t", "E") and rising.left == ZERO:
+        each = Comparison(ZERO, rising.relation, body(x))
+        if is_call(x, "E") or arguments(x)[0] == T:
+            yield lambda: _under(work, goal, x, work.show(each))
+        elif arguments(x)[0] in (t, t - 1):
+            yield lambda: _by_induction(work.general, goal, at_most(ZERO, over_rounds(body(x), t)))
+
+
+def _opposite(work: Workspace, goal: Comparison, *signs: Fact) -> Fact:
+    return work.combine(goal, "the factors have opposite signs", [(gap(signs[0].statement), signs[1])])
+
+
+def _under(work: Workspace, goal: Comparison, x: Term, each: Fact) -> Fact:
+    assert isinstance(x, Call)
+    defined = work.combine(equal(body(x), body(x)), "it is defined")
+    return work.step(goal, "no summand is negative", [work.linearity(x.function, defined), work.over(x.function, each)])
+
+
+def _by_induction(work: Workspace, goal: Comparison, statement: Comparison) -> Fact:
+    invariant(work, statement)
+    return next(each for each in work.lemmas if each.statement == goal).proof(work)
+
+
+def _as_an_instance(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
+    """Of the same at every arm, or in every round."""
+    parts = distinct_parts(gap(goal))
+    for arm in filter(is_arm, parts) if not on_arm(gap(goal)) else ():
+        if on_arm(gap(general := swapped(goal, {arm: i}))):
+            yield lambda arm=arm, general=general: work.at(work.show(general), i=arm)  # type: ignore[misc]
+    state = work.setting.recurrences.state.values() if work.setting.recurrences else ()
+    processes = calls_among(parts, *work.language.processes)
+    if any(x.arguments[0] == t - 1 and x.function not in state for x in processes):
+        if earlier(later := swapped(goal, {t - 1: t})) == goal:
+            yield lambda: work.at(work.general.show(later), t=t - 1)
+    last = {x: call(x.function, t, *x.arguments[1:]) for x in processes if x.arguments[0] == T}
+    if last and not in_round(gap(goal)):
+        yield lambda: work.at(work.show(swapped(goal, last)), t=T)
+
+
+def _rewriters(work: Workspace, goal: Comparison) -> Iterator[Rewriter]:
+    """The second looks into the names that the goal uses."""
+    yield Rewriter(work)
+    parts = distinct_parts(gap(goal))
+    code = (stated(work, name) for name in ("code: estimate", "code: p") if name in work.setting.facts)
+    equations = [*map(unnamed, filter(is_named, parts)), *(each for each in code if each.statement.left in parts)]
+    for count in range(1, len(equations) + 1):
+        yield Rewriter(work, equations[:count])
+
+
+def by_rewriting(rewriter: Rewriter, goal: Comparison) -> Fact:
+    work, relation = rewriter.work, goal.ascending().relation
+    if not work.samples.holds(goal):
+        raise Stuck(f"{goal} looks false")
+    x = rewriter.simplified(excess(goal))
+    if relation == "!=":
+        raise Stuck(f"{goal} has no one sign")
+    if not rewriter.algebra.split(x, lambda base: not work.samples.is_sure(base)) and relation != "<":
+        return rewriter.combine(goal, "multiply out")
+    if case := _open_case(work, x):
+        return by_cases(work, case, lambda inner: by_rewriting(rewriter.within(inner), goal))
+    if relation == "==":
+        with suppress(*DEAD_ENDS):
+            return rewriter.combine(goal, "multiply out")
+        both = [by_rewriting(rewriter, at_most(*sides)) for sides in ((goal.left, goal.right), (goal.right, goal.left))]
+        return work.step(goal, "each is at most the other", both)
+    return rewriter.combine(goal, "multiply out", [(ONE, relaxed(rewriter, x, relation == "<"))])
+
+
+def by_cases(work: Workspace, case: Comparison, proof: Callable[[Workspace], Fact]) -> Fact:
+    sides = []
+    for each in (case, case.negated()):
+        inner = work.assuming(each)
+        inner.lemmas += simplified(work, Lemma(each, lambda scope, each=each: scope.assumed(each)))  # type: ignore[misc]
+        fact = proof(inner)
+        sides.append(inner.step(fact.statement, "in this case", [fact]) if not isinstance(fact.citation, int) else inner.settled(fact))
+        if each not in sides[-1].conditions:
+            return sides[-1]
+    return work.either(*sides, case)
+
+
+def _open_case(work: Workspace, x: Term) -> Comparison | None:
+    """The test of a conditional that stands in the open, or under a sum that the test does not vary with."""
+    pending = [(atom, False) for atom in atoms(x)]
+    for atom, bound in pending:
+        if is_call(atom, "when") and not is_named(atom) and not (bound and on_arm(arguments(atom)[0])):
+            return Comparison(arguments(atom)[0], ">", ZERO)
+        if is_call(atom, "sum_i"):
+            pending += [(each, True) for each in atoms(body(atom))]
+    return None

@@ -1,0 +1,243 @@
+"""A proof in the making, under some standing assumptions, with samples that say what is worth trying."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.derivation import Citation, Inference, Step
+from regretkit_proofs.kernel.language import Sequent, free, sequent
+from regretkit_proofs.kernel.real import Rejected
+from regretkit_proofs.tactic import combination
+from regretkit_proofs.tactic.algebra import Algebra
+from regretkit_proofs.tactic.runs import Samples
+from regretkit_proofs.tactic.terms import Names, at_most, needs, unknowns
+from regretkit_proofs.theorems.certificates import certify
+from regretkit_proofs.theorems.proof import Proof, Stuck
+from regretkit_reference.errors import OutOfReach
+from regretkit_reference.formula import Comparison, Symbol, Term
+from regretkit_reference.formula.algebra import ZERO
+
+DEAD_ENDS = (Stuck, Rejected, OutOfReach, RecursionError)
+PATIENCE = 8.0  # seconds, for one real inequality
+MAX_NESTING = 24
+
+
+class Fact(NamedTuple):
+    statement: Comparison
+    citation: Citation
+    conditions: tuple[Comparison, ...]
+
+
+Parts = Sequence[tuple[Term, Fact]]  # inequalities, each with a weight
+
+
+class Lemma(NamedTuple):
+    """It is proved only if it is used."""
+
+    statement: Comparison
+    proof: Callable[["Workspace"], Fact]
+
+
+class Workspace:
+    def __init__(self, proof: Proof, samples: Samples, search: Callable[["Workspace", Comparison], Fact]) -> None:
+        self.proof, self.samples, self.search = proof, samples, search
+        self.claim, self.setting, self.language = proof.claim, proof.checker.setting, proof.checker.language
+        self.algebra = Algebra(samples)
+        self.standing: tuple[Comparison, ...] = ()
+        self.lemmas: list[Lemma] = []
+        self.relations: list[Lemma] = []  # those that a search may subtract from its goal
+        self.sums: dict[Term, Lemma] = {}  # equations for sums of monomials
+        self.distributions: list[Term] = []
+        self.general = self  # the same, but with no assumption on the round
+        self.failed: dict[Comparison, int] = {}  # and how many lemmas there were
+        # These are shared with the workspaces made from this one.
+        self.shown: dict[Comparison, list[Fact]] = {}
+        self.discharged: dict[Comparison, Fact] = {}  # assumptions that have since been proved
+        self.pending: list[tuple[Comparison, int]] = []
+        self.hopeless: set[object] = set()
+
+    def assuming(self, *conditions: Comparison, samples: Samples | None = None) -> "Workspace":
+        inner = copy(self)
+        inner.standing = tuple(dict.fromkeys((*self.standing, *conditions)))
+        inner.samples = (samples or self.samples).where(conditions)
+        inner.algebra, inner.failed = Algebra(inner.samples), {}
+        inner.lemmas, inner.relations = list(self.lemmas), list(self.relations)
+        inner.sums, inner.distributions = dict(self.sums), list(self.distributions)
+        if not any("t" in free(each.left - each.right) for each in inner.standing):
+            inner.general = inner
+        return inner
+
+    # What can be cited.
+
+    def cite(self, citation: Citation) -> Fact:
+        statement, conditions = self.proof.checker.cited(citation)
+        return Fact(statement, citation, conditions)
+
+    def fact(self, name: str) -> Fact:
+        return self.cite(Inference("fact", name))
+
+    def axiom(self, name: str, **terms: Term) -> Fact:
+        return self.cite(Inference("axiom", name, (), terms))
+
+    def at(self, fact: Fact, **terms: Term) -> Fact:
+        return self.cite(Inference("instance", "", (self.settled(fact).citation,), terms))
+
+    def over(self, operator: str, fact: Fact) -> Fact:
+        return self.cite(Inference("apply", operator, (self.settled(fact).citation,)))
+
+    def linearity(self, operator: str, fact: Fact) -> Fact:
+        return self.cite(Inference("linearity", operator, (self.settled(fact).citation,)))
+
+    def either(self, one: Fact, other: Fact, case: Comparison) -> Fact:
+        """From a proof that assumes the case, and one that assumes its negation."""
+        for each, assumed in ((one, case), (other, case.negated())):
+            if assumed not in each.conditions:
+                return each
+        both = self.cite(Inference("cases", "", (one.citation, other.citation)))
+        return self.step(both.statement, "in either case", [both])
+
+    def textbook(self, text: str, reason: str, **values: Term) -> Fact:
+        """A real inequality, proved for all values of its variables and used at these."""
+        taken = self.claim.variables.union(self.claim.parameters)
+        names = {name: Symbol(name + "_" * (name in taken)) for name in values}
+        statement, conditions = sequent(text)
+        statement, *assumed = (each.substitute(names) for each in (statement, *conditions))
+        general = self.known(statement, assumed) or self._add(Step(statement, reason, (), tuple(assumed)), 4)
+        terms = {str(names[name]): x for name, x in values.items()}
+        return self.cite(Inference("instance", "", (general.citation,), terms))
+
+    def known(self, goal: Comparison, assumed: Iterable[Comparison] = ()) -> Fact | None:
+        allowed = {*self.standing, *self.discharged, *assumed}
+        return next((each for each in self.shown.get(goal, ()) if allowed.issuperset(each.conditions)), None)
+
+    # Steps.
+
+    def show(self, goal: Comparison) -> Fact:
+        """Raises `Stuck` if the search finds no proof."""
+        if found := self.known(goal):
+            return found
+        self.proof.budget.check()
+        key = (goal, len(self.standing))
+        if self.failed.get(goal) == len(self.lemmas) or key in self.pending or len(self.pending) > MAX_NESTING:
+            raise Stuck(f"{goal} was tried before")
+        if not self.samples.holds(goal):
+            raise Stuck(f"{goal} looks false")
+        self.pending.append(key)
+        try:
+            found = self.search(self, goal)
+        except DEAD_ENDS as error:
+            self.failed[goal] = len(self.lemmas)
+            raise Stuck(str(error)) from None
+        finally:
+            self.pending.pop()
+            if not self.pending:  # a goal may have failed only because it needed one that was pending
+                self.failed = {goal: self.failed[goal]} if goal in self.failed else {}
+        return found if found.statement == goal else self.step(goal, "the same", [found])
+
+    def tries(self, goal: Comparison) -> Fact | None:
+        with suppress(Stuck):
+            return self.show(goal)
+        return None
+
+    def is_pending(self, goal: Comparison) -> bool:
+        return (goal, len(self.standing)) in self.pending or self.failed.get(goal) == len(self.lemmas)
+
+    def settled(self, fact: Fact) -> Fact:
+        """With no conditions but standing ones."""
+        if set(self.standing).issuperset(fact.conditions):
+            return fact
+        return self.step(fact.statement, "its conditions hold", [fact])
+
+    def assumed(self, condition: Comparison) -> Fact:
+        """A standing assumption, which a step cites by making it too."""
+        return Fact(condition, 0, (condition,))
+
+    def step(self, goal: Comparison, reason: str, facts: Sequence[Fact] = (), patience: float = 1) -> Fact:
+        """The prover finds the arithmetic."""
+        return self._add(self._step(goal, reason, facts), patience)
+
+    def combine(
+        self, goal: Comparison, reason: str, parts: Parts = (), equations: Sequence[Fact] = ()
+    ) -> Fact:
+        """Once each equation's left side is replaced, the goal is the weighted sum of the parts."""
+        facts = [*equations, *(fact for _, fact in parts)]
+        weighted = [(weight, fact.statement) for weight, fact in parts]
+        plan = combination.planned(goal, weighted, [each.statement for each in equations], self.samples)
+        strict = goal.relation in ("<", ">")
+        wanted = [*plan.signs, *(need for x in (goal, *(weight for weight, _ in parts)) for need in needs(x))]
+        for weight, fact in parts:
+            positive = at_most(ZERO, weight, strict=True)
+            wanted.append(positive if strict and self.samples.holds(positive) else at_most(ZERO, weight))
+        for condition in wanted:
+            facts += self.support(condition, facts)
+        return self._add(self._step(goal, reason, facts), 1, plan)
+
+    def support(self, condition: Comparison, cited: Sequence[Fact] = ()) -> list[Fact]:
+        """What makes a condition evident to the kernel, beside what is cited already."""
+        given = [each.statement for each in cited]
+        if combination.is_evident(condition, given):
+            return []
+        if condition in self.standing:
+            return [self.assumed(condition)]
+        signs = [sign for x in unknowns(condition) if (sign := self._sign(x)) and sign != condition]
+        if combination.is_evident(condition, given + signs):
+            for sign in list(signs):
+                if combination.is_evident(condition, given + [each for each in signs if each != sign]):
+                    signs.remove(sign)
+            with suppress(Stuck):
+                return [self.assumed(each) if each in self.standing else self.show(each) for each in signs]
+        if condition.relation == "!=" and self.samples.holds(at_most(ZERO, condition.right, strict=True)):
+            return self.support(at_most(ZERO, condition.right, strict=True), cited)
+        return [self.show(condition)]
+
+    def _sign(self, x: Term) -> Comparison | None:
+        signs = (at_most(ZERO, x, strict) for strict in (True, False))
+        sign = next((each for each in signs if self.samples.holds(each) and not self.is_pending(each)), None)
+        return next((each for each in self.standing if each.ascending() == sign), sign)
+
+    def _step(self, goal: Comparison, reason: str, facts: Sequence[Fact]) -> Step:
+        cited: list[Fact] = []
+
+        def add(fact: Fact) -> None:
+            for condition in fact.conditions:
+                if condition in self.standing or any(condition == each.statement for each in cited):
+                    continue
+                if condition in self.discharged:
+                    add(self.discharged[condition])
+                    continue
+                is_definedness = condition.relation == "==" and condition.left == condition.right
+                for wanted in needs(condition) if is_definedness else [condition]:
+                    for each in self.support(wanted, cited):
+                        add(each)
+            if not any(fact.statement == each.statement for each in cited):
+                cited.append(fact)
+
+        for each in facts:
+            add(each)
+        used = {condition for each in cited for condition in each.conditions}
+        assuming = tuple(each for each in reversed(self.standing) if each in used)  # the latest case first
+        return Step(goal, reason, tuple(each.citation for each in cited if each.citation != 0), assuming)
+
+    def _add(self, step: Step, patience: float, plan: combination.Plan | None = None) -> Fact:
+        checker, certificates = self.proof.checker, []
+        for problem in checker.problems(step):
+            if problem in self.hopeless:
+                raise Stuck(f"{step.statement} was too hard")
+            budget = self.proof.budget.share(1 / 3, PATIENCE * patience)
+            names = Names([step.statement, *step.assuming, *(checker.cited(x).statement for x in step.citations)])
+            if plan is not None and problem.goal == names.abstract(step.statement):
+                found = combination.certificate(plan, problem, names, budget)
+            else:
+                found = certify(problem, budget)
+            if found is None:
+                self.proof.budget.check()
+                self.hopeless.add(problem)
+                raise Stuck(f"{step.statement} does not follow from what it cites")
+            certificates.append(found)
+        self.proof.steps.append(replace(step, certificates=tuple(certificates)))
+        checker.proved.append(Sequent(step.statement, step.assuming))
+        fact = Fact(step.statement, len(self.proof.steps), step.assuming)
+        self.shown.setdefault(step.statement, []).append(fact)
+        return fact
