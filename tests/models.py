@@ -47,6 +47,15 @@ class Model:
         if x.function in ("sum_i", "min_i", "argmin_i"):
             return getattr(np, x.function[:-2])([inner(i=i) for i in range(self.K)], axis=0)
         match x.function:
+            case "level_i":
+                entries = np.array([inner(i=i) for i in range(self.K)])
+                low, high = entries.min(axis=0) - 1, entries.max(axis=0)
+                for _ in range(70):
+                    above = (entries - (middle := (low + high) / 2)).clip(0).sum(axis=0) > 1
+                    low, high = np.where(above, middle, low), np.where(above, high, middle)
+                return low
+            case "when":
+                return np.where(inner(0) > 0, inner(1), inner(2))
             case "sum_t":
                 last = inner(0)
                 return sum(inner(t=t) * (t <= last) for t in range(1, int(min(last.max(), 50)) + 1))

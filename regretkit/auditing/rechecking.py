@@ -23,7 +23,7 @@ def rechecked(derivation: Derivation, budget: Budget, example: dict[str, Fractio
 
 def upgraded(derivation: Derivation, budget: Budget) -> Derivation:
     """A derivation from a file of version 1, with the certificates that it lacks."""
-    from regretkit_proofs.prover import upgrade
+    from regretkit_proofs import upgrade
 
     return isolated(lambda: upgrade.upgraded(derivation, budget), budget)
 

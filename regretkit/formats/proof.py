@@ -69,7 +69,7 @@ def read_proof(path: FilePath, budget: Budget = UNLIMITED) -> Derivation:
     document = documents.read(path, KIND, limit=MAX_BYTES)
     if document.version > 1:
         return proof_in(document)
-    from regretkit_proofs.prover.upgrade import upgraded
+    from regretkit_proofs.upgrade import upgraded
 
     return upgraded(proof_in(document), budget)
 

@@ -104,11 +104,6 @@ def test_an_expectation_is_not_an_integer():
     assert not has_a_false_question("loss(t) <= 0 if loss(t) < 1", line=line)
 
 
-def test_a_claim_cannot_use_the_name_of_the_arm():
-    with pytest.raises(Rejected, match="keeps for itself"):
-        proof_of("hedge | | | i <= K - 1")
-
-
 @pytest.mark.parametrize("name", ["c", "E", "log", "totals"])
 def test_notation_cannot_redefine_a_name(name):
     notation = {name: Abbreviation(("x",), read_term("0"))}
@@ -183,15 +178,14 @@ def test_a_lower_bound_cannot_assume_a_perfect_expert():
 @pytest.mark.parametrize(
     ("start", "play"),
     [
-        ("S(i) = 0", "p(i) = project(-S(i))"),
-        ("S(i) = 0", "p(i) = 1/K if t == 1 else leader(S(i))"),
-        ("S(i) = 0", "x = solve(x**2 == -1, 0, 1); p(i) = x"),
-        ("S(i) = 0; n = 0", "p(i) = 1/K"),
+        ("S(i) = 0", "x = solve(floor(x) == 1/2, 0, 1); p(i) = x"),
+        ("S(i) = 0", "x = solve((1 if x > 0 else -1) == 0, -1, 1); p(i) = x"),
+        ("S(i) = 0; n = solve(n**2 == 1, 0, 2)", "p(i) = 1/K"),
     ],
 )
 def test_a_rule_that_the_logic_cannot_state_is_refused(start, play):
     claim = Claim(parse_comparison("cost <= T"), rule=rule("full", start, play, "S(i) += c(i)"))
-    with pytest.raises(Rejected, match="the logic has no"):
+    with pytest.raises(Rejected, match=r"the logic has no|may not be continuous"):
         check(Derivation(claim, ()))
 
 

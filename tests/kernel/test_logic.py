@@ -44,7 +44,8 @@ def some_term(chance, checker, depth=2):
 def test_the_axioms_are_pinned():
     assert list(AXIOMS) == [
         "empty sum", "last summand", "one summand", "minimum", "minimum attained", "indicator", "one arm",
-        "sifting", "step function", "tower", "exchange with rounds", "exchange with arms", "exchange of sums",
+        "sifting", "step function", "first branch", "second branch", "level", "tower",
+        "exchange with rounds", "exchange with arms", "exchange of sums",
         "zero mean",
     ]  # fmt: skip
     assert list(PRINCIPLES) == ["instance", "apply", "linearity", "induction", "cases"]
@@ -55,6 +56,7 @@ def test_an_axiom_holds_for_random_terms(name):
     chance, (checker, model), tried = random.Random(name), game("exp3 adaptive"), 0
     for _ in range(12):
         terms = {"x": some_term(chance, checker), "y": "arm(t)", "a": chance.choice([*_ARMS, "arm(t)"])}
+        terms["z"] = some_term(chance, checker, 1)
         needed = {key: x for key, x in terms.items() if key in sequent(AXIOMS[name]).statement.symbols()}
         with suppress(Rejected):
             assert model.obeys(instance := checker.cited(by.axiom(name, **needed)), x=0.5), instance

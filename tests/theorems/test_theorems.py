@@ -13,7 +13,7 @@ from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.kernel.axioms import AXIOMS
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Step
-from regretkit_proofs.kernel.setting import Sequent
+from regretkit_proofs.kernel.language import Sequent
 from regretkit_proofs.theorems import certificates, derive, exp3, known_bounds, lower_bounds
 from regretkit_proofs.theorems.bounds import RANGES, THEOREMS
 from regretkit_proofs.theorems.proof import Proof

@@ -67,7 +67,7 @@ _COIN = {"coin is a bit": "coin(t)**2 == coin(t)", "coin is fair": "E_t(t, coin(
 
 _U = call("u", i)
 _PER_ROUND = ("tie", "guess", "coin", "outcome", "arm", "loss")
-_INTEGERS = ("advice", "guess", "coin", "outcome", "arm")
+_INTEGERS = ("advice", "coin", "outcome", "arm")
 
 
 @dataclass
@@ -83,7 +83,9 @@ class Setting:
 
     def meaning(self, x: Term) -> Meaning:
         """Of a term of a claim, as `Claim.form` writes it."""
-        sums = {each: translated(each, self.outside | self.in_round) for each in calls_of(["sum_t"], [x])}
+        sums: dict[Term, Meaning] = {
+            each: translated(each, self.outside | self.in_round) for each in calls_of(["sum_t"], [x])
+        }
         return translated(x, {**self.outside, **sums})
 
     def state(self, facts: Mapping[str, str]) -> None:
@@ -94,7 +96,8 @@ class Setting:
         events = [*before, *after]
         for place, name in enumerate(events, start=1):
             require(Language(self.processes).arity(name) is None, f"two things are named {name}")
-            integer = name in _INTEGERS or (game == "advice" and name in ("c", "loss"))
+            integer = name in _INTEGERS or (game == "advice" and name == "c")
+            integer |= name in ("guess", "loss") and "guess is a bit" in self.facts
             moment = (place - len(before)) / len(events)
             self.processes[name] = Process(arities.get(name, 1 if name in _PER_ROUND else 2), moment, integer)
 
@@ -107,7 +110,6 @@ def setting_of(claim: Claim, adversary: Mapping[str, Term]) -> Setting:
         setting.state(_GUESS if claim.game == "advice" else _DISTRIBUTION)
     if claim.algorithm in LOWER_BOUNDS:
         require(claim.is_classic, "a lower bound may use only the named quantities")
-        require(claim.costs != "binary", "the costs of a lower bound may not be binary")
         _against_any(setting, claim, adversary)
     else:
         require(not adversary, "only a lower bound may choose its adversary")
@@ -164,7 +166,7 @@ def _run(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
 
 def _tune(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
     """A constant number is its symbol. Any other parameter is its formula, or else an unknown vector."""
-    meanings, needs = setting.outside, []
+    meanings, needs = setting.outside, list[Need]()
     for name in claim.free_parameters:
         symbol = rule.parameters[name].symbol
         meanings[symbol] = Meaning(symbol)
@@ -240,7 +242,8 @@ def _against_any(setting: Setting, claim: Claim, adversary: Mapping[str, Term]) 
         require(seen and plain, f"the adversary's {move} depends on what it cannot see")
         timeless = set(atoms) <= {coin} and parts.count(t) == len(atoms)
         require(timeless or claim.adversary != "iid", f"the adversary's {move} is not i.i.d.")
-        require(language.is_integer(choice) or not advice, f"the adversary's {move} is not an integer")
+        whole = advice or claim.costs == "binary"
+        require(language.is_integer(choice) or not whole, f"the adversary's {move} is not an integer")
         setting.facts[f"adversary: {name}"] = Sequent(Comparison(move, "==", choice))
         setting.goals += [Sequent(each, claim.conditions) for each in read_conditions(f"0 <= {move} <= 1")]
     setting.goals += [Sequent(each, claim.conditions) for each in (*claim.premises, claim.statement)]

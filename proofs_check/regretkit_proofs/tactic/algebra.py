@@ -14,7 +14,7 @@ from flint import fmpz
 
 from regretkit_proofs.kernel.language import is_atom
 from regretkit_proofs.tactic.runs import Samples
-from regretkit_proofs.tactic.terms import at_most, body, equal, is_call, on_arm
+from regretkit_proofs.tactic.terms import at_most, body, is_call, mentions, on_arm
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Call, Number, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO
@@ -107,7 +107,9 @@ class Algebra:
         for monomial, scale in self.expanded(x).items():
             moving = tuple(factor for factor in monomial if varies(factor[0]))
             groups[moving][tuple(factor for factor in monomial if factor not in moving)] = scale
-        kept = (key for key, rest in groups.items() if len(rest) == 1 or not self._vanishes(written(rest)))
+        kept = (
+            key for key, rest in groups.items() if len(rest) == 1 or not self.samples.vanishes(written(rest))
+        )
         return {product(key): self.normal(written(groups[key])) for key in kept}
 
     def bases(self, x: Term) -> list[Term]:
@@ -122,17 +124,14 @@ class Algebra:
         """The factor that all the monomials share, among the wanted bases."""
         return product(tuple(factor for factor in _common(self.expanded(x)) if wanted(factor[0])))
 
-    def _vanishes(self, x: Term) -> bool:
-        return self.samples.holds(equal(x, ZERO))
-
     def _expanded(self, x: Term) -> Polynomial:
         if isinstance(x, Number):
             return {(): x.value} if x.value else {}
         if not isinstance(x, Call) or is_atom(x):
             return _single(x)
         match x.function, [self.expanded(each) for each in x.arguments]:
-            case "+" | "-" as sign, [u, v]:
-                return _added(u, v if sign == "+" else _scaled(v, -1))
+            case "+" | "-" as operator, [u, v]:
+                return _added(u, v if operator == "+" else _scaled(v, -1))
             case "neg", [u]:
                 return _scaled(u, -1)
             case "*", [u, v]:
@@ -167,7 +166,7 @@ class Algebra:
         return _added(*(self._monomial([*a, *b], u[a] * v[b]) for a in u for b in v))
 
     def _is_constant(self, x: Term) -> bool:
-        return self.samples.is_sure(x) and not on_arm(x)
+        return self.samples.is_sure(x) and not on_arm(x) and not mentions(x, "E")
 
     def _whole(self, u: Polynomial) -> Polynomial:
         """One monomial, with a sum among its bases."""
@@ -176,7 +175,9 @@ class Algebra:
         common = _common(u)
         inverse = [(base, -power) for base, power in common]
         rest = _added(*(self._monomial([*monomial, *inverse], scale) for monomial, scale in u.items()))
-        first = min(rest, key=lambda monomial: [(_rank(base), power) for base, power in monomial], default=None)
+        first = min(
+            rest, key=lambda monomial: [(_rank(base), power) for base, power in monomial], default=None
+        )
         if first is None:
             return {}
         scale = abs(rest[first]) * (self.samples.sign(written(rest)) or (1 if rest[first] > 0 else -1))
@@ -191,7 +192,12 @@ class Algebra:
             if isinstance(base, Number):
                 scale, power = scale * base.value ** floor(power), power - floor(power)
             alone = len(monomial) == 1 and power == 1
-            if _is_sum(base) and power > 0 and power.denominator == 1 and (alone or not self._is_constant(base)):
+            if (
+                _is_sum(base)
+                and power > 0
+                and power.denominator == 1
+                and (alone or not self._is_constant(base))
+            ):
                 sums += [base] * int(power)
             elif is_call(base, "abs") and power % 2 == 0:
                 sums.append(body(base) ** power)

@@ -54,7 +54,10 @@ def is_evident(goal: Comparison, given: Sequence[Comparison]) -> bool:
 
 
 def planned(
-    goal: Comparison, parts: Sequence[tuple[Term, Comparison]], equations: Sequence[Comparison], samples: Samples
+    goal: Comparison,
+    parts: Sequence[tuple[Term, Comparison]],
+    equations: Sequence[Comparison],
+    samples: Samples,
 ) -> Plan:
     replacements, pending = [], list(dict.fromkeys(equations))
     while pending:
@@ -80,7 +83,9 @@ def planned(
 
 
 def certificate(plan: Plan, problem: Problem, names: Names, budget: Budget) -> Certificate | None:
-    steps: list[Step] = [Replace(str(names.abstract(x)), str(names.abstract(y))) for x, y in plan.replacements]
+    steps: list[Step] = [
+        Replace(str(names.abstract(x)), str(names.abstract(y))) for x, y in plan.replacements
+    ]
     steps.append(Rewrite(str(names.abstract(plan.value)), tuple(str(names.abstract(x)) for x in plan.signs)))
     with suppress(OutOfTime, *DEAD_ENDS), precision(BITS):
         *defined, sequent = opening(*problem)

@@ -1,2 +1,188 @@
-def curved_parts(rewriter, x): return []
-def moves(rewriter, x): return []
+"""The textbook bounds on exp, log, powers and positive parts, tried wherever a term has one of those."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from math import ceil
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.language import sequent
+from regretkit_proofs.tactic import softmax
+from regretkit_proofs.tactic.moves import Estimate, Move
+from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.sums import merged
+from regretkit_proofs.tactic.terms import COST, LOSS, at_most, body, is_call, over_arms
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Parts
+from regretkit_reference.claim import COST_RANGES
+from regretkit_reference.formula import Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
+
+
+class Place(NamedTuple):
+    factor: Term
+    scale: Term  # what multiplies it
+    summed: bool  # whether the two stand under a sum over the arms
+
+
+def is_curved(rewriter: Rewriter, base: Term) -> bool:
+    if is_call(base, "exp", "log"):
+        return not rewriter.work.samples.is_sure(base)
+    return is_call(base, "max", "+", "-") and bool(_feedback(rewriter, base))
+
+
+def places(rewriter: Rewriter, x: Term) -> Iterator[Place]:
+    algebra, (summand, rest) = rewriter.algebra, merged(rewriter, x)
+    for y, summed in ((rest, False), (summand, True)):
+        curved = [base for base in algebra.bases(y) if is_curved(rewriter, base)]
+        groups = [[base] for base in curved if not is_call(base, "exp")]
+        for group in (*groups, [base for base in curved if is_call(base, "exp")]):
+            for factor, scale in algebra.split(y, group.__contains__).items():
+                if factor != ONE:
+                    yield Place(factor, scale, summed)
+
+
+def moves(rewriter: Rewriter, x: Term, place: Place) -> Iterator[Move]:
+    factor, scale, summed = place
+    for estimate in _estimates(rewriter, factor, rewriter.work.samples.sign(scale)):
+        change = scale * (estimate.bound - factor)
+        proof = partial(_scaled, rewriter, place, estimate)
+        yield Move(x + (over_arms(change) if summed else change), estimate.reason, proof)
+
+
+def _scaled(rewriter: Rewriter, place: Place, estimate: Estimate) -> Parts:
+    size = place.scale * rewriter.work.samples.sign(place.scale)
+    parts = [(rewriter.algebra.normal(size * weight), fact) for weight, fact in estimate.proof()]
+    if not place.summed:
+        return parts
+    each = at_most(rewriter.by_factors(place.scale * (place.factor - estimate.bound)), ZERO)
+    return [(ONE, rewriter.work.over("sum_i", rewriter.combine(each, estimate.reason, parts)))]
+
+
+def _estimates(rewriter: Rewriter, factor: Term, side: int) -> Iterator[Estimate]:
+    """From above if `side` is 1, and from below if it is -1."""
+    (((base, power), *_),) = rewriter.algebra.expanded(factor)
+    if is_call(base, "exp"):
+        lemmas = _of_exp(rewriter, rewriter.simplified(call("log", factor)), side)
+    elif is_call(base, "log") and power == 1:
+        yield from softmax.estimates(rewriter, body(base), side) if side else ()
+        lemmas = _of_log(rewriter, body(base), side)
+    elif is_call(base, "max"):
+        lemmas = _of_positive_part(rewriter, base, power, side)
+    else:
+        lemmas = _of_power(rewriter, base, power, side) if is_call(base, "+", "-") else iter(())
+    for each in lemmas if side else ():
+        statement, conditions = sequent(each.text)
+        if all(rewriter.work.samples.holds(condition.substitute(each.values)) for condition in conditions):
+            bound = factor + each.weight * (statement.right - statement.left).substitute(each.values)
+            yield Estimate(bound, each.reason, partial(each.cited, rewriter))
+
+
+class Textbook(NamedTuple):
+    """The factor is `weight` times the inequality's left side, but for a constant."""
+
+    text: str
+    reason: str
+    values: dict[str, Term]
+    weight: Term = ONE
+
+    def cited(self, rewriter: Rewriter) -> Parts:
+        return [(self.weight, rewriter.work.textbook(self.text, self.reason, **self.values))]
+
+
+def _feedback(rewriter: Rewriter, x: Term) -> list[Term]:
+    """The costs of this round that x mentions."""
+    return [part for part in distinct_parts(x) if part in (COST, LOSS) or is_call(part, "estimate", "arm")]
+
+
+def _anchors(rewriter: Rewriter, x: Term) -> list[Term]:
+    """Points to expand x around: its values if this round's costs are all 0, or all 1."""
+    found = []
+    for end in (ZERO, ONE):
+        with suppress(*DEAD_ENDS):
+            found.append(rewriter.simplified(replaced(x, dict.fromkeys(_feedback(rewriter, x), end))))
+    return [each for each in dict.fromkeys(found) if each != x]
+
+
+def _chords(rewriter: Rewriter, x: Term) -> Iterator[dict[str, Term]]:
+    """x as (1 - share)*a + share*b, where the share is a cost."""
+    low, high = COST_RANGES[rewriter.work.claim.costs]
+    for cost in (COST, LOSS) if low is not None and high is not None else ():
+        if line := rewriter.algebra.line(x, cost):
+            a, b = (rewriter.algebra.normal(line[0] * end + line[1]) for end in (low, high))
+            yield {"x": rewriter.algebra.normal((cost - low) / (high - low)), "a": a, "b": b}
+
+
+def _of_exp(rewriter: Rewriter, y: Term, side: int) -> Iterator[Textbook]:
+    if side < 0:
+        yield Textbook("exp(x) >= 1 + x", "exp lies above its tangent", {"x": y})
+        return
+    yield Textbook("exp(x) <= 1 + x + x**2/2 if x <= 0", "exp lies below its parabola", {"x": y})
+    for values in _chords(rewriter, y):
+        text = "exp((1 - x)*a + x*b) <= (1 - x)*exp(a) + x*exp(b) if 0 <= x <= 1"
+        yield Textbook(text, "exp lies below its chord", values)
+    groups = rewriter.algebra.split(y, rewriter.work.samples.is_sure)
+    for rate, part in groups.items() if len(groups) > 1 else ():
+        text = "exp(y) <= 1 + x if y <= x - x**2 and x >= -1/2"
+        yield Textbook(text, "the Prod bound", {"x": rate * part, "y": y})
+    yield Textbook("exp(x) <= 1 + x + (e - 2)*x**2 if x <= 1", "exp lies below a parabola", {"x": y})
+    for rate in groups if len(groups) == 1 else ():
+        text = "exp(x) <= 1 + x + x**2*(exp(y) - 1 - y)/y**2 if x <= y and y > 0"
+        yield Textbook(text, "Bernstein's bound", {"x": y, "y": rate})
+
+
+def _of_log(rewriter: Rewriter, z: Term, side: int) -> Iterator[Textbook]:
+    algebra = rewriter.algebra
+    for anchor in dict.fromkeys([ONE, *_anchors(rewriter, z), *softmax.centres(rewriter, z)]):
+        values = {"x": algebra.normal(z / anchor - 1)}
+        if anchor == ZERO or not _feedback(rewriter, z):
+            continue
+        if side > 0:
+            yield Textbook("log(1 + x) <= x if x > -1", "log lies below its tangent", values)
+        else:
+            yield Textbook("log(1 + x) >= x - x**2/2 if x >= 0", "log lies above its parabola", values)
+            yield Textbook("log(1 + x) >= x - x**2 if x >= -1/2", "log lies above a parabola", values)
+    if side < 0:
+        for values in _chords(rewriter, z):
+            text = "log((1 - x)*a + x*b) >= (1 - x)*log(a) + x*log(b) if 0 <= x <= 1 and a > 0 and b > 0"
+            yield Textbook(text, "log lies above its chord", values)
+        parts = algebra.split(z, lambda base: not rewriter.work.samples.is_sure(base))
+        for part, scale in parts.items() if len(parts) > 1 else ():
+            if _feedback(rewriter, part):
+                yield Textbook(
+                    "log(y) >= log(x) if 0 < x <= y", "log is increasing", {"x": scale * part, "y": z}
+                )
+
+
+def _of_power(rewriter: Rewriter, z: Term, power: Fraction, side: int) -> Iterator[Textbook]:
+    relation, bend = "<=" if side > 0 else ">=", power * (power - 1) / 2
+    line = f"(1 + x)**({power}) {relation} 1 + ({power})*x"
+    for anchor in _anchors(rewriter, z):
+        if anchor != ZERO and rewriter.work.samples.sign(anchor) > 0:
+            values, weight = {"x": rewriter.algebra.normal(z / anchor - 1)}, anchor**power
+            if bend * side < 0:
+                yield Textbook(f"{line} if x > -1", "a power and its tangent", values, weight)
+            elif power < 2:
+                wider = side * ceil(4 * side * (0.5**power - 1 + power / 2))
+                yield Textbook(
+                    f"{line} + ({bend})*x**2 if x >= 0", "a power and its parabola", values, weight
+                )
+                yield Textbook(
+                    f"{line} + ({wider})*x**2 if x >= -1/2", "a power and a parabola", values, weight
+                )
+
+
+def _of_positive_part(rewriter: Rewriter, base: Term, power: Fraction, side: int) -> Iterator[Textbook]:
+    z, floor = arguments(base)
+    if side < 0 or floor != ZERO or power != 2:
+        return
+    for anchor in _anchors(rewriter, z)[:1]:
+        values = {"x": anchor, "y": rewriter.algebra.normal(z - anchor)}
+        for other in distinct_parts(*rewriter.work.sums):  # the weights may look ahead
+            if is_call(other, "max") and not _feedback(rewriter, other) and arguments(other)[0] != anchor:
+                text = "max(x + y, 0)**2 <= x**2 + 2*max(x + z, 0)*y + (y - z)**2 if x >= 0"
+                yield Textbook(
+                    text, "the square, around a guess", values | {"z": arguments(other)[0] - anchor}
+                )
+        text = "max(x + y, 0)**2 <= max(x, 0)**2 + 2*max(x, 0)*y + y**2"
+        yield Textbook(text, "the square of the positive part is smooth", values)

@@ -1,1 +1,98 @@
-def moves(rewriter, x): return []
+"""Guessing simple upper bounds, such as K or loss/2, from the samples. What is guessed is then proved."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+
+from regretkit_proofs.kernel.language import K
+from regretkit_proofs.tactic.moves import Move
+from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.terms import COST, LOSS, at_most, mentions, on_arm, total, unknowns
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Workspace
+from regretkit_reference.formula import Term, term
+from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts, replaced
+
+MULTIPLES = tuple(map(Fraction, ("1/8", "1/4", "1/2", "1", "2", "4")))
+BASICS = (ONE, LOSS, COST)
+
+
+def is_rate(work: Workspace, base: Term) -> bool:
+    return work.samples.is_sure(base) and base != K and not mentions(base, "u")
+
+
+def groups(work: Workspace, x: Term) -> dict[Term, Term]:
+    """x as a sum of products of rates, none negative, each with what it multiplies."""
+    found = {}
+    for rate, part in work.algebra.split(x, lambda base: is_rate(work, base)).items():
+        sign = work.samples.sign(rate)
+        rate, part = (rate, part) if sign > 0 else (-rate, -part) if sign else (ONE, rate * part)
+        found[rate] = work.algebra.normal(found.get(rate, ZERO) + part)
+    return found
+
+
+def exact_part(work: Workspace, x: Term) -> Term:
+    """What needs no bound, since its total over the rounds has a name."""
+    parts = work.algebra.split(x, lambda base: not work.samples.is_sure(base))
+    return total(scale * part for part, scale in parts.items() if part in (*BASICS, *work.features))
+
+
+def options(work: Workspace, x: Term) -> list[Term]:
+    """Upper bounds that are linear in the loss, the arm's cost and the claim's own summands."""
+    algebra, exact = work.algebra, exact_part(work, x)
+    if algebra.normal(x - exact) == ZERO:
+        return [x]
+    found = [*_fits(work, x), *(exact + each for each in _fits(work, algebra.normal(x - exact)))]
+    arms = total(part * scale for part, scale in algebra.split(x, on_arm).items() if part != ONE)
+    if arms != ZERO and (rest := algebra.normal(x - arms)) != ZERO and not set(unknowns(rest)) <= {LOSS, K}:
+        return [a + b for a, b in product(options(work, algebra.normal(arms)), options(work, rest))]
+    for rate in (part for part in distinct_parts(x) if _is_small(work, part)):
+        try:
+            limit = exact_part(work, Rewriter(work).simplified(replaced(x, {rate: ZERO})))
+        except DEAD_ENDS:
+            continue
+        found += [limit + rate * each for each in _fits(work, algebra.normal((x - limit) / rate))]
+    return list(dict.fromkeys(map(algebra.normal, found)))
+
+
+def _is_small(work: Workspace, x: Term) -> bool:
+    """A rate that may be put to 0."""
+    return x in work.rates and work.samples.holds(at_most(ZERO, x, strict=True))
+
+
+def _fits(work: Workspace, x: Term) -> Iterator[Term]:
+    if work.samples.holds(at_most(x, ZERO)):
+        yield ZERO
+        return
+    for unit in (ONE, *work.features, LOSS, COST, 1 - COST, 1 - LOSS):
+        if (on_arm(x) or not on_arm(unit)) and (bound := multiple(work, x, unit)) is not None:
+            yield bound
+
+
+def multiple(work: Workspace, x: Term, unit: Term) -> Term | None:
+    """The least simple multiple of the unit, by a power of K, that seems to bound x."""
+    values, units, sizes = work.samples.seen(x, unit, K)
+    usable = units > 1e-9
+    if not usable.any() or (units < -1e-9).any():
+        return None
+    ratios, sizes = values[usable] / units[usable], sizes[usable]
+    few, many = (ratios[chosen].max(initial=0) for chosen in ((sizes > 2) & (sizes <= 8), sizes >= 24))
+    growth = round(2 * np.log(many / few) / np.log(4.5)) / 2 if few > 0 and many > 0 else 0
+    scales = [abs(scale) for scale in work.algebra.expanded(x).values()]
+    for power in (Fraction(growth), Fraction(growth + 0.5)) if -3 <= growth <= 2 and scales else ():
+        for number in sorted({each * scale for each in MULTIPLES for scale in (min(scales), max(scales))}):
+            bound = work.algebra.normal(term(number) * K**power * unit)
+            if work.samples.holds(at_most(x, bound)):
+                return bound
+    return None
+
+
+def moves(rewriter: Rewriter, x: Term) -> Iterator[Move]:
+    """Bound what one product of rates multiplies."""
+    work, found = rewriter.work, groups(rewriter.work, x)
+    for rate, part in found.items() if len(found) > 1 else ():
+        for bound in options(work, part):
+            if bound != part:
+                proof = lambda goal=at_most(part, bound), rate=rate: [(rate, work.show(goal))]  # noqa: E731
+                yield Move(x + rate * (bound - part), "bound one of the terms", proof)

@@ -5,21 +5,43 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from regretkit_proofs.kernel.language import SURE, K, Sequent, calls_among, free, read_term, t
+from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic.induction import invariant, learn
-from regretkit_proofs.tactic.knowledge import to_show
 from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated
 from regretkit_proofs.tactic.runs import Runs, Samples, variables
 from regretkit_proofs.tactic.showing import by_rewriting, search
-from regretkit_proofs.tactic.terms import COST, DRAWN, LOSS, ARM, P, U, at_most, body, earlier, equal, is_call, on_arm, over_arms, put
+from regretkit_proofs.tactic.terms import (
+    COST,
+    DRAWN,
+    LOSS,
+    P,
+    at_most,
+    body,
+    earlier,
+    equal,
+    on_arm,
+    over_arms,
+)
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Proof
+from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Comparison, Symbol, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
 
 RUNS = 160
-_ABOUT_THE_GAME = ("no cost", "c is", "u is", "range ", "p is", "advice is", "outcome is", "guess is", "code: low", "code: high")
+_ABOUT_THE_GAME = (
+    "no cost",
+    "c is",
+    "u is",
+    "range ",
+    "p is",
+    "advice is",
+    "outcome is",
+    "guess is",
+    "code: low",
+    "code: high",
+)
 
 
 def assumptions(proof: Proof) -> tuple[Comparison, ...]:
@@ -27,23 +49,50 @@ def assumptions(proof: Proof) -> tuple[Comparison, ...]:
     return (*proof.claim.conditions, *proof.checker.setting.tuning)
 
 
+def _rates(proof: Proof) -> list[Term]:
+    parameters = proof.claim.rule.parameters.values() if proof.claim.rule else ()
+    return [proof.checker.setting.outside[each.symbol].term for each in parameters]
+
+
+def vanishes_with_one_arm(work: Workspace) -> bool:
+    """Whether the rule has a rate, such as sqrt(log(K)/t), that is 0 if K is 1."""
+    code = (fact.statement.right for name, fact in work.setting.facts.items() if name.startswith("code"))
+    return call("log", K) in distinct_parts(*code) and not work.samples.holds(at_most(term(2), K))
+
+
 def simple_conditions(proof: Proof) -> list[Comparison]:
     """What a proof might ask of the constant parameters, instead of using their formulas."""
-    rule = proof.claim.rule
-    meanings = (proof.checker.setting.outside[each.symbol].term for each in (rule.parameters.values() if rule else ()))
-    rates = [x for x in meanings if isinstance(x, Symbol)]
+    rates = [x for x in _rates(proof) if isinstance(x, Symbol)]
     found = [each for x in rates for each in (Comparison(x, ">", ZERO), Comparison(x, ">=", ZERO))]
-    found += [each for x in rates for each in (at_most(x, ONE), at_most(x, ONE, strict=True), at_most(x, ONE / 2))]
-    return found + [each for x, y in permutations(rates, 2) for each in (at_most(x * K, y), at_most(x, 2 * y))]
+    found += [
+        each for x in rates for each in (at_most(x, ONE), at_most(x, ONE, strict=True), at_most(x, ONE / 2))
+    ]
+    return found + [
+        each for x, y in permutations(rates, 2) for each in (at_most(x * K, y), at_most(x, 2 * y))
+    ]
 
 
-def workspace(proof: Proof, hypotheses: Sequence[Comparison] = (), earlier_one: Workspace | None = None) -> Workspace:
+def workspace(
+    proof: Proof, hypotheses: Sequence[Comparison] = (), earlier_one: Workspace | None = None
+) -> Workspace:
     """Under the claim's conditions and these, with what is known of the game and the rule's state."""
     setting, assumed = proof.checker.setting, (*assumptions(proof), *hypotheses)
-    runs = Runs(proof.claim, setting, variables(proof.claim, proof.checker.language, assumed, RUNS, wide=False))
-    work = (earlier_one or Workspace(proof, runs, search)).assuming(*assumed, samples=runs)
-    if earlier_one is None:
-        _learn_the_game(work)
+    try:
+        values = variables(proof.claim, proof.checker.language, assumed, RUNS, wide=False)
+    except OutOfReach:  # the claim is about large games alone
+        values = variables(proof.claim, proof.checker.language, hypotheses, RUNS, wide=False)
+    runs = Runs(proof.claim, setting, values)
+    work = Workspace(proof, runs, search)
+    if earlier_one is not None:
+        work.shown, work.discharged, work.attempts = (
+            earlier_one.shown,
+            earlier_one.discharged,
+            earlier_one.attempts,
+        )
+        assumed = (*earlier_one.standing, *hypotheses)
+    work = work.assuming(*assumed, samples=runs)
+    work.rates = _rates(proof)
+    _learn_the_game(work)
     _learn_the_state(work)
     return work
 
@@ -69,7 +118,9 @@ def _learn_the_game(work: Workspace) -> None:
 
 
 def _is_a_bit(work: Workspace, x: Term, names: Sequence[str]) -> Fact:
-    return work.step(equal(x**2, x), "it is right or wrong", [work.fact(name) for name in (*names, "outcome is a bit")])
+    return work.step(
+        equal(x**2, x), "it is right or wrong", [work.fact(name) for name in (*names, "outcome is a bit")]
+    )
 
 
 def _sums_to_one(work: Workspace) -> Fact:
@@ -79,7 +130,14 @@ def _sums_to_one(work: Workspace) -> Fact:
 
 def _level(work: Workspace, x: Term) -> Fact:
     axiom = work.axiom("level", x=x)
-    defined = work.over("min_i", work.combine(at_most(ZERO, 0 * x + 1, strict=True), "it is defined", [(ONE, work.step(at_most(ZERO, ONE, True), "plainly"))]))
+    defined = work.over(
+        "min_i",
+        work.combine(
+            at_most(ZERO, 0 * x + 1, strict=True),
+            "it is defined",
+            [(ONE, work.step(at_most(ZERO, ONE, True), "plainly"))],
+        ),
+    )
     return work.step(axiom.statement, "a projection sums to 1", [defined, axiom])
 
 

@@ -8,10 +8,11 @@ from regretkit_proofs.kernel.language import T, t
 from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_proofs.tactic.knowledge import simplified
 from regretkit_proofs.tactic.rewriting import learn_sum
-from regretkit_proofs.tactic.terms import body, earlier, is_call, on_arm, put
+from regretkit_proofs.tactic.terms import body, earlier, equal, is_call, on_arm, put
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.vocabulary import name_of
 
 Onward = Callable[[Workspace, Fact], Fact]  # from the hypothesis at t - 1 to the statement at t
 
@@ -46,7 +47,10 @@ def invariant(work: Workspace, statement: Comparison) -> Fact:
     before, after = induction(work, whole, onward)
     now = at_this_arm(work, after, t)
     learn(work, Lemma(earlier(statement), partial(at_this_arm, fact=before, when=t - 1)))
-    work.lemmas += [Lemma(statement, lambda _: now), Lemma(put(statement, t=T), lambda inner: inner.at(now, t=T))]
+    work.lemmas += [
+        Lemma(statement, lambda _: now),
+        Lemma(put(statement, t=T), lambda inner: inner.at(now, t=T)),
+    ]
     return now
 
 
@@ -57,3 +61,17 @@ def learn(work: Workspace, lemma: Lemma) -> None:
         work.distributions += [body(left)] * (right == ONE and body(left) not in work.distributions)
     work.lemmas += [lemma, *simplified(work, lemma)]
     work.relations += [lemma] * (relation != "!=")
+
+
+def in_the_first_round(work: Workspace) -> list[Lemma]:
+    """Equations for the state before the round, in a workspace that assumes that it is the first."""
+
+    def proof(inner: Workspace, x: Term, start: Term) -> Fact:
+        statement = equal(call("when", t, start, x), start)
+        before, _ = induction(inner.general, statement, lambda scope, _: scope.show(statement))
+        branch = inner.axiom("second branch", z=t - 1, x=start, y=earlier(x))
+        return inner.step(equal(earlier(x), start), "the state is still at its start", [before, branch])
+
+    firsts = (fact.statement for name, fact in work.setting.facts.items() if name.startswith("code: first "))
+    pairs = ((call(name_of(each.left), t, *arguments(each.left)[1:]), each.right) for each in firsts)
+    return [Lemma(equal(earlier(x), start), partial(proof, x=x, start=start)) for x, start in pairs]

@@ -1,19 +1,20 @@
 """What may be known of a goal's unknowns, and which of it the goal needs, as a question of real arithmetic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
+from regretkit_proofs.kernel.derivation import Inference
 from regretkit_proofs.kernel.language import Language, is_atom
 from regretkit_proofs.tactic.combination import SIZES
-from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom, marks
+from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom
 from regretkit_proofs.tactic.runs import Array, Samples
 from regretkit_proofs.tactic.terms import at_most, atoms, body, excess, is_call, needs, on_arm, unknowns
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Stuck
-from regretkit_reference.formula import Comparison, Symbol, Term
+from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 POINTS = 3000
@@ -58,8 +59,10 @@ def _proved(work: Workspace, lemma: Lemma) -> Fact | None:
 
 def _related(work: Workspace, goal: Comparison, more: Sequence[Lemma], reach: int) -> list[Lemma]:
     """Those about the goal's unknowns, and those `reach` lemmas away. The first are most easily spared."""
-    standing = [Lemma(each, lambda inner, each=each: inner.assumed(each)) for each in work.standing]  # type: ignore[misc]
-    present = dict.fromkeys(x for each in (goal, *(lemma.statement for lemma in more)) for x in unknowns(each))
+    standing = list(map(assumption, work.standing))
+    present = dict.fromkeys(
+        x for each in (goal, *(lemma.statement for lemma in more)) for x in unknowns(each)
+    )
 
     def pool() -> list[Lemma]:
         own = [lemma for x in present if is_atom(x) for lemma in _about(work, x, goal)]
@@ -69,11 +72,16 @@ def _related(work: Workspace, goal: Comparison, more: Sequence[Lemma], reach: in
         linked = [each for each in pool() if _touches(each.statement, present)]
         present |= dict.fromkeys(x for each in linked for x in unknowns(each.statement))
     guesses = (each for x in present if is_atom(x) for each in ranges(x))
-    lemmas = [*(to_show(each) for each in guesses if work.samples.holds(each) and not work.is_pending(each)), *pool()]
+    lemmas = [
+        *(to_show(each) for each in guesses if work.samples.holds(each) and not work.is_pending(each)),
+        *pool(),
+    ]
     inside = {x.statement: x for x in lemmas if present.keys() >= set(unknowns(x.statement))}
     for each in work.standing:  # an assumption is cheaper than any proof of it
         inside.pop(each.mirrored(), None)
-    ordered = sorted(inside.values(), key=lambda x: (x.statement.relation != "==", -len(unknowns(x.statement))))
+    ordered = sorted(
+        inside.values(), key=lambda x: (x.statement.relation != "==", -len(unknowns(x.statement)))
+    )
     return [*ordered, *more]
 
 
@@ -92,7 +100,9 @@ def _about(work: Workspace, atom: Term, goal: Comparison) -> Iterator[Lemma]:
 
 def one_summand(work: Workspace, x: Term) -> Fact:
     axiom = work.axiom("one summand", x=x)
-    return work.step(axiom.statement, "no summand is negative", [work.over("min_i", work.show(at_most(ZERO, x))), axiom])
+    return work.step(
+        axiom.statement, "no summand is negative", [work.over("min_i", work.show(at_most(ZERO, x))), axiom]
+    )
 
 
 def simplified(work: Workspace, lemma: Lemma) -> list[Lemma]:
@@ -102,7 +112,12 @@ def simplified(work: Workspace, lemma: Lemma) -> list[Lemma]:
         return []
     rising = lemma.statement.ascending()
     statement = Comparison(rewriter.simplified(rising.left), relation, rewriter.simplified(rising.right))
-    return [Lemma(statement, lambda inner: Rewriter(inner).combine(statement, "multiply out", [(ONE, lemma.proof(inner))]))]
+    return [
+        Lemma(
+            statement,
+            lambda inner: Rewriter(inner).combine(statement, "multiply out", [(ONE, lemma.proof(inner))]),
+        )
+    ]
 
 
 def _needed(lemmas: Sequence[Lemma], goal: Comparison, language: Language) -> list[Lemma]:
@@ -149,3 +164,20 @@ def _column(x: Term, own: frozenset[Comparison], integer: bool, seed: int) -> Ar
     samples.valid = np.ones((count, 1, 1), bool)
     allowed = pool[samples.where(list(own)).valid.ravel()]
     return np.asarray(random.choice(allowed if allowed.size else pool, POINTS))
+
+
+def by_cases(work: Workspace, case: Comparison, proof: Callable[[Workspace], Fact]) -> Fact:
+    sides = []
+    for each in (case, case.negated()):
+        inner = work.assuming(each)
+        inner.lemmas += simplified(work, assumption(each))
+        fact = inner.settled(proof(inner))
+        if each not in fact.conditions:
+            return fact
+        sides.append(fact)
+    both = work.cite(Inference("cases", "", tuple(each.citation for each in sides)))
+    return work.step(both.statement, "in either case", [both])
+
+
+def assumption(condition: Comparison) -> Lemma:
+    return Lemma(condition, lambda work: work.assumed(condition))

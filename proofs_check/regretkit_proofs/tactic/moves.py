@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import at_most, excess, unknowns
-from regretkit_proofs.tactic.workspace import Fact, Lemma, Parts
-from regretkit_reference.formula import Comparison, Term
-from regretkit_reference.formula.algebra import ZERO
+from regretkit_proofs.tactic.workspace import Lemma, Parts
+from regretkit_reference.formula import Term
+from regretkit_reference.formula.algebra import distinct_parts
 
 
 class Move(NamedTuple):
@@ -20,6 +20,20 @@ class Move(NamedTuple):
     rewriter: Rewriter | None = None  # for this move and the later ones, if it is another
 
 
+class Estimate(NamedTuple):
+    """A bound on one factor. They differ by the weighted sum of the gaps of what `proof` gives."""
+
+    bound: Term
+    reason: str
+    proof: Callable[[], Parts]
+
+
+def in_terms_of_the_play(rewriter: Rewriter, x: Term) -> Iterator[Move]:
+    """Write the distribution that the play mixes in terms of p."""
+    if later := [each for each in rewriter.work.later if each.statement.left in distinct_parts(x)]:
+        yield Move(x, "write it in terms of p", list, rewriter=rewriter.also(later))
+
+
 def by_lemmas(rewriter: Rewriter, x: Term) -> Iterator[Move]:
     """Cancel a part of x against a hint, or against the hypothesis of an induction."""
     work, algebra = rewriter.work, rewriter.algebra
@@ -29,7 +43,9 @@ def by_lemmas(rewriter: Rewriter, x: Term) -> Iterator[Move]:
         theirs = algebra.split(known, lambda base: not work.samples.is_sure(base))
         if len(unknowns(known)) < 2:  # a range, which arithmetic uses unasked
             continue
-        for scale in dict.fromkeys(algebra.normal(ours[key] / theirs[key]) for key in theirs if key in ours and unknowns(key)):
+        for scale in dict.fromkeys(
+            algebra.normal(ours[key] / theirs[key]) for key in theirs if key in ours and unknowns(key)
+        ):
             sign = work.samples.sign(scale)
             if sign > 0 or (sign and lemma.statement.relation == "=="):
                 yield Move(x - scale * known, "by what is known", _cited(rewriter, lemma, scale, sign))

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
 
 from regretkit_proofs.tactic import estimates, fitting, sums
 from regretkit_proofs.tactic.knowledge import by_arithmetic
-from regretkit_proofs.tactic.moves import Move, by_lemmas
+from regretkit_proofs.tactic.moves import Move, by_lemmas, in_terms_of_the_play
 from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.terms import at_most
+from regretkit_proofs.tactic.terms import at_most, is_call
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact
 from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Term
@@ -25,7 +24,7 @@ def relaxed(rewriter: Rewriter, x: Term, strict: bool) -> Fact:
 def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth: int) -> Fact:
     work, goal = rewriter.work, at_most(x, ZERO, strict)
     visited.add(x)
-    curved = bool(estimates.curved_parts(rewriter, x))
+    curved = any(each.summed or not is_call(each.factor, "max") for each in estimates.places(rewriter, x))
     if not curved:
         with suppress(*DEAD_ENDS):
             return work.known(goal) or by_arithmetic(work, goal)
@@ -37,7 +36,9 @@ def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth:
             after = move.rewriter or rewriter
             bound, still_strict = after.simplified(move.bound), strict and not move.strict
             if bound not in visited and work.samples.holds(at_most(bound, ZERO, still_strict)):
-                vanishes = not still_strict and not after.algebra.split(bound, lambda base: not work.samples.is_sure(base))
+                vanishes = not still_strict and not after.algebra.split(
+                    bound, lambda base: not work.samples.is_sure(base)
+                )
                 rest = [] if vanishes else [(ONE, _below(after, bound, still_strict, visited, depth - 1))]
                 return after.combine(goal, move.reason, [*move.proof(), *rest])
     if curved:
@@ -47,6 +48,8 @@ def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth:
 
 def _moves(rewriter: Rewriter, x: Term, strict: bool, curved: bool) -> Iterator[Move]:
     yield from by_lemmas(rewriter, x)
-    yield from sums.moves(rewriter, x, strict) if not curved else ()
-    yield from estimates.moves(rewriter, x)
-    yield from sums.moves(rewriter, x, strict) if curved else fitting.moves(rewriter, x)
+    for place in estimates.places(rewriter, x):
+        yield from estimates.moves(rewriter, x, place)
+    yield from in_terms_of_the_play(rewriter, x)
+    yield from sums.moves(rewriter, x, strict)
+    yield from () if curved else fitting.moves(rewriter, x)

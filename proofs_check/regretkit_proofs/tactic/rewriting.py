@@ -8,18 +8,17 @@ from regretkit_proofs.tactic.terms import (
     at_most,
     atoms,
     body,
-    earlier,
     equal,
     excess,
     is_call,
     is_named,
     on_arm,
     outwardly_swapped,
-    over_arms,
     over_rounds,
     put,
     times,
     total,
+    unknowns,
 )
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Parts, Workspace
 from regretkit_reference.formula import Call, Comparison, Term
@@ -62,14 +61,14 @@ class Rewriter:
     def equations(self, *formulas: Term | Comparison) -> list[Fact]:
         """Those that `simplified` uses, outer ones first."""
         found: dict[Term, Fact] = {}
-        pending = [atom for each in formulas for atom in atoms(each)]
+        pending = [atom for each in formulas for atom in unknowns(each)]
         while pending:
             atom = pending.pop(0)
             if atom not in found and (lemma := self.equation(atom)):
                 if atom not in self._proved:
                     self._proved[atom] = lemma.proof(self.work)
                 found[atom] = self._proved[atom]
-                pending += atoms(found[atom].statement.right)
+                pending += unknowns(found[atom].statement.right)
         return list(found.values())
 
     def combine(self, goal: Comparison, reason: str, parts: Parts = (), more: Sequence[Fact] = ()) -> Fact:
@@ -77,11 +76,15 @@ class Rewriter:
         formulas += [each.statement.right for each in more]
         if len(parts) == 1 and parts[0][1].statement == goal:
             return parts[0][1]
-        return self.work.known(goal) or self.work.combine(goal, reason, parts, [*more, *self.equations(*formulas)])
+        return self.work.known(goal) or self.work.combine(
+            goal, reason, parts, [*more, *self.equations(*formulas)]
+        )
 
     def by_factors(self, x: Term, varies: Callable[[Term], bool] = on_arm) -> Term:
         """Simplified, and written so that an operator takes out what does not vary."""
-        return total(times(scale, part) for part, scale in self.algebra.split(self.simplified(x), varies).items())
+        return total(
+            times(scale, part) for part, scale in self.algebra.split(self.simplified(x), varies).items()
+        )
 
     def summed(self, fact: Fact) -> Fact:
         """An inequality's sum over the arms, in sums of monomials."""
@@ -90,7 +93,7 @@ class Rewriter:
         return self.work.over("sum_i", self.combine(each, "multiply out", [(ONE, fact)]))
 
     def _simplified(self, x: Term) -> Term:
-        lemmas = ((atom, self.equation(atom)) for atom in atoms(x))
+        lemmas = ((atom, self.equation(atom)) for atom in unknowns(x))
         values = {atom: self.simplified(lemma.statement.right) for atom, lemma in lemmas if lemma}
         return self.algebra.normal(outwardly_swapped(x, values))
 
@@ -102,7 +105,9 @@ class Rewriter:
                 return lemma
         return None
 
-    def linear(self, atom: Term, form: Term) -> Lemma | None:
+    def linear(
+        self, atom: Term, form: Term, equate: Callable[[Comparison], Fact] | None = None
+    ) -> Lemma | None:
         """A linear operator's value, given another form of its operand."""
         assert isinstance(atom, Call)
         operator, (*head, x) = atom.function, atom.arguments
@@ -113,7 +118,7 @@ class Rewriter:
         def proof(work: Workspace) -> Fact:
             if x == form:
                 return work.linearity(operator, work.combine(equal(x, x), "it is defined"))
-            same = self.combine(equal(x, form), "multiply out")
+            same = equate(equal(x, form)) if equate else self.combine(equal(x, form), "multiply out")
             applied = work.over(operator, same)
             if applied.statement.left == atom:
                 return applied
@@ -128,7 +133,9 @@ def _branch(rewriter: Rewriter, atom: Term) -> Lemma | None:
     (z, x, y), samples = arguments(atom), rewriter.work.samples
     if samples.holds(Comparison(z, ">", ZERO)):
         return by_axiom(equal(atom, x), "first branch", z=z, x=x, y=y)
-    return by_axiom(equal(atom, y), "second branch", z=z, x=x, y=y) if samples.holds(at_most(z, ZERO)) else None
+    return (
+        by_axiom(equal(atom, y), "second branch", z=z, x=x, y=y) if samples.holds(at_most(z, ZERO)) else None
+    )
 
 
 def _unrolled(rewriter: Rewriter, atom: Term) -> Lemma | None:
@@ -143,7 +150,11 @@ def _unrolled(rewriter: Rewriter, atom: Term) -> Lemma | None:
 def _over_arms(rewriter: Rewriter, atom: Term) -> Lemma | None:
     if not is_call(atom, "sum_i"):
         return None
-    return rewriter.linear(atom, rewriter.by_factors(body(atom))) or rewriter.work.sums.get(atom) or _sifted(rewriter, atom)
+    return (
+        rewriter.linear(atom, rewriter.by_factors(body(atom)))
+        or rewriter.work.sums.get(atom)
+        or _sifted(rewriter, atom)
+    )
 
 
 def marks(x: Term) -> list[Term]:
@@ -155,7 +166,9 @@ def marks(x: Term) -> list[Term]:
 def _sifted(rewriter: Rewriter, atom: Term) -> Lemma | None:
     for mark in marks(body(atom)):
         if line := rewriter.algebra.line(body(atom), mark):
-            return Lemma(equal(atom, put(line[0], i=body(mark))), partial(sifted, x=line[0], mark=mark, atom=atom))
+            return Lemma(
+                equal(atom, put(line[0], i=body(mark))), partial(sifted, x=line[0], mark=mark, atom=atom)
+            )
     return None
 
 
@@ -177,7 +190,9 @@ def learn_sum(work: Workspace, lemma: Lemma) -> None:
         line = algebra.line(whole, atom)
         if line and work.samples.holds(Comparison(line[0], "!=", ZERO)):
             statement = equal(atom, algebra.normal(-line[1] / line[0]))
-            work.sums[atom] = Lemma(statement, partial(_solved, lemma=lemma, statement=statement, scale=line[0]))
+            work.sums[atom] = Lemma(
+                statement, partial(_solved, lemma=lemma, statement=statement, scale=line[0])
+            )
             return
 
 
@@ -192,5 +207,8 @@ def _solved(work: Workspace, lemma: Lemma, statement: Comparison, scale: Term) -
     sides = [work.step(at_most(*pair), "one half", [fact]) for pair in ((left, right), (right, left))][::sign]
     goals = at_most(statement.left, statement.right), at_most(statement.right, statement.left)
     weight = work.algebra.normal(sign / scale)
-    halves = [rewriter.combine(goal, "multiply out", [(weight, side)]) for goal, side in zip(goals, sides, strict=True)]
+    halves = [
+        rewriter.combine(goal, "multiply out", [(weight, side)])
+        for goal, side in zip(goals, sides, strict=True)
+    ]
     return work.step(statement, "each is at most the other", halves)

@@ -54,7 +54,7 @@ class Samples:
             narrower.valid = narrower.valid & self.met(each)
         return narrower
 
-    def having(self, values: Mapping[Term, Array]) -> Self:
+    def having(self, values: Mapping[Term, object]) -> Self:
         other = copy(self)
         other.given = self.given | {x: _array(each) for x, each in values.items()}
         other.values, other._sizes, other._verdicts = dict(other.given), {}, {}
@@ -91,6 +91,9 @@ class Samples:
         if comparison not in self._verdicts:
             self._verdicts[comparison] = not self.broken(comparison).any()
         return self._verdicts[comparison]
+
+    def vanishes(self, x: Term) -> bool:
+        return self.holds(Comparison(x, "==", ZERO)) and self.seen(x)[0].size > 0
 
     def sign(self, x: Term) -> int:
         """1 if it seems never negative, -1 if never positive, and otherwise 0."""
@@ -164,12 +167,16 @@ class Samples:
 class Runs(Samples):
     """The rule's own equations, played out against costs that are often extreme."""
 
-    def __init__(self, claim: Claim, setting: Setting, variables: Mapping[Term, Array]) -> None:
+    def __init__(
+        self, claim: Claim, setting: Setting, variables: Mapping[Term, Array], played: bool = True
+    ) -> None:
         super().__init__(variables, Language(setting.processes), int(variables[Symbol("K")].max()))
         self.random, self.facts = np.random.default_rng(0), setting.facts
         self.shape = (len(self.present), ROUNDS + 1, self.arms.size)
         self.tables = {name: np.full(self.shape, np.nan) for name in setting.processes}
         self._deal(claim)
+        if not played:
+            return
         state = list(setting.recurrences.state.values()) if setting.recurrences else []
         for name in state:
             self.tables[name][:, :1] = self._at(0).value(self.facts[f"code: first {name}"].statement.right)
@@ -228,13 +235,23 @@ class Runs(Samples):
     def _drawn(self, number: int) -> Array:
         """An unlikely arm is drawn more often than it would be."""
         weights = np.where(self.present[:, 0], np.nan_to_num(self.tables["p"][:, number]), 0).clip(0) ** 0.5
-        return _array((weights.cumsum(axis=1) / self.random.random((len(weights), 1)) > weights.sum(axis=1, keepdims=True)).argmax(axis=1))
+        return _array(
+            (
+                weights.cumsum(axis=1) / self.random.random((len(weights), 1))
+                > weights.sum(axis=1, keepdims=True)
+            ).argmax(axis=1)
+        )
 
     def _root(self, name: str, now: Self) -> Array:
-        start, root = self.facts[f"code: low {name}"].statement.left, self.facts[f"code: low {name}"].statement.right
+        start, root = (
+            self.facts[f"code: low {name}"].statement.left,
+            self.facts[f"code: low {name}"].statement.right,
+        )
         low, high = now.value(start), now.value(self.facts[f"code: high {name}"].statement.right)
         equation = self.facts[f"code: root {name}"].statement.left
-        fixed = {x: now.value(x) for x in distinct_parts(equation) if not calls_among(distinct_parts(x), name)}
+        fixed = {
+            x: now.value(x) for x in distinct_parts(equation) if not calls_among(distinct_parts(x), name)
+        }
 
         def excess(point: Array) -> Array:
             return now.having({**fixed, root: point}).value(equation)
@@ -286,17 +303,21 @@ def variables(
         return _array(random.choice(constants, tries))
 
     def size(*decades: float) -> Array:
-        return np.floor(either(special() + _array(random.integers(2, size=tries)), *[spread(*decades)] * 4)).clip(1)
+        return np.floor(
+            either(special() + _array(random.integers(2, size=tries)), *[spread(*decades)] * 4)
+        ).clip(1)
 
     values: dict[Term, Array] = {Symbol("T"): size(1, 2, 4, 9) if wide else size(0.9, 0.9, 2, 4)}
-    values[Symbol("K")] = size(1, 2, 6) if wide else _array(random.choice([1, 2, 2, 2, 3, 3, 4, 5, 8, 24, 32], tries))
-    for name in sorted(claim.variables - {"K", "T"}):
+    values[Symbol("K")] = (
+        size(1, 2, 6) if wide else _array(random.choice([1, 2, 2, 2, 3, 3, 4, 5, 8, 24, 32], tries))
+    )
+    for name in sorted(claim.variables.union(claim.parameters) - {"K", "T"}):
         small, large = 1 / spread(1, 2, 4 if wide else 2), spread(0.5, 2, 6) if wide else spread(0.5)
         values[Symbol(name)] = either(special(), small, small, large, _array(random.random(tries)), -large)
     for each in (*assumed, *assumed):  # such as K == 5, and then eta == sqrt(2*log(K)/T)
-        for name, x in ((each.left, each.right), (each.right, each.left)):
-            if each.relation == "==" and isinstance(name, Symbol) and str(name) not in x.symbols():
-                values[name] = Samples(values, language).value(x) + np.zeros((tries, 1, 1))
+        for fixed, x in ((each.left, each.right), (each.right, each.left)):
+            if each.relation == "==" and isinstance(fixed, Symbol) and str(fixed) not in x.symbols():
+                values[fixed] = Samples(values, language).value(x) + np.zeros((tries, 1, 1))
                 break
     samples = Samples(values, language)
     met = samples.where([each for each in assumed if _is_about(each, values)]).valid.ravel()

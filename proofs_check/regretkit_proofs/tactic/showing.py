@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from regretkit_proofs.kernel.language import T, calls_among, exposed, is_arm, is_atom, i, t
+from regretkit_proofs.kernel.language import T, calls_among, exposed, i, is_arm, t
 from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.induction import invariant
-from regretkit_proofs.tactic.knowledge import by_arithmetic, one_summand, simplified
+from regretkit_proofs.tactic.knowledge import by_arithmetic, by_cases, one_summand
 from regretkit_proofs.tactic.relaxing import relaxed
 from regretkit_proofs.tactic.rewriting import Rewriter, stated, unnamed
 from regretkit_proofs.tactic.terms import (
-    P,
     at_most,
     atoms,
     body,
@@ -22,17 +21,14 @@ from regretkit_proofs.tactic.terms import (
     in_round,
     is_call,
     is_named,
-    mentions,
     on_arm,
-    over_arms,
     over_rounds,
-    put,
     swapped,
 )
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
 from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Call, Comparison, Number, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, factors
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 Attempt = Callable[[], Fact]
 
@@ -77,11 +73,15 @@ def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
         each = Comparison(rising.left, rising.relation, body(rising.right))
         yield lambda: work.step(goal, "at the least arm too", [work.over("min_i", work.show(each))])
     if isinstance(rising.right, Number) and is_call(rising.left, "*") and rising.right == ZERO:
-        signs = [at_most(ZERO, y) if work.samples.sign(y) > 0 else at_most(y, ZERO) for y in arguments(rising.left)]
+        signs = [
+            at_most(ZERO, y) if work.samples.sign(y) > 0 else at_most(y, ZERO) for y in arguments(rising.left)
+        ]
         if all(map(work.samples.holds, signs)):
             yield lambda: _opposite(work, goal, *map(work.show, signs))
     if rising.left in work.distributions and rising.right == ONE:
-        yield lambda: Rewriter(work).combine(goal, "one share of the whole", [(ONE, one_summand(work, rising.left))])
+        yield lambda: Rewriter(work).combine(
+            goal, "one share of the whole", [(ONE, one_summand(work, rising.left))]
+        )
     if is_call(x, "sum_t", "E") and rising.left == ZERO:
         each = Comparison(ZERO, rising.relation, body(x))
         if is_call(x, "E") or arguments(x)[0] == T:
@@ -97,7 +97,9 @@ def _opposite(work: Workspace, goal: Comparison, *signs: Fact) -> Fact:
 def _under(work: Workspace, goal: Comparison, x: Term, each: Fact) -> Fact:
     assert isinstance(x, Call)
     defined = work.combine(equal(body(x), body(x)), "it is defined")
-    return work.step(goal, "no summand is negative", [work.linearity(x.function, defined), work.over(x.function, each)])
+    return work.step(
+        goal, "no summand is negative", [work.linearity(x.function, defined), work.over(x.function, each)]
+    )
 
 
 def _by_induction(work: Workspace, goal: Comparison, statement: Comparison) -> Fact:
@@ -126,7 +128,10 @@ def _rewriters(work: Workspace, goal: Comparison) -> Iterator[Rewriter]:
     yield Rewriter(work)
     parts = distinct_parts(gap(goal))
     code = (stated(work, name) for name in ("code: estimate", "code: p") if name in work.setting.facts)
-    equations = [*map(unnamed, filter(is_named, parts)), *(each for each in code if each.statement.left in parts)]
+    equations = [
+        *map(unnamed, filter(is_named, parts)),
+        *(each for each in code if each.statement.left in parts),
+    ]
     for count in range(1, len(equations) + 1):
         yield Rewriter(work, equations[:count])
 
@@ -145,21 +150,12 @@ def by_rewriting(rewriter: Rewriter, goal: Comparison) -> Fact:
     if relation == "==":
         with suppress(*DEAD_ENDS):
             return rewriter.combine(goal, "multiply out")
-        both = [by_rewriting(rewriter, at_most(*sides)) for sides in ((goal.left, goal.right), (goal.right, goal.left))]
+        both = [
+            by_rewriting(rewriter, at_most(*sides))
+            for sides in ((goal.left, goal.right), (goal.right, goal.left))
+        ]
         return work.step(goal, "each is at most the other", both)
     return rewriter.combine(goal, "multiply out", [(ONE, relaxed(rewriter, x, relation == "<"))])
-
-
-def by_cases(work: Workspace, case: Comparison, proof: Callable[[Workspace], Fact]) -> Fact:
-    sides = []
-    for each in (case, case.negated()):
-        inner = work.assuming(each)
-        inner.lemmas += simplified(work, Lemma(each, lambda scope, each=each: scope.assumed(each)))  # type: ignore[misc]
-        fact = proof(inner)
-        sides.append(inner.step(fact.statement, "in this case", [fact]) if not isinstance(fact.citation, int) else inner.settled(fact))
-        if each not in sides[-1].conditions:
-            return sides[-1]
-    return work.either(*sides, case)
 
 
 def _open_case(work: Workspace, x: Term) -> Comparison | None:

@@ -1,7 +1,6 @@
 """Bounding sums over the arms: merge them, and bound the one summand by something whose sum is known."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from regretkit_proofs.kernel.language import K, calls_among
 from regretkit_proofs.kernel.real.calculus import derivative
@@ -38,7 +37,7 @@ def slope(x: Term, unknown: Term) -> Term:
 
 def moves(rewriter: Rewriter, x: Term, strict: bool) -> Iterator[Move]:
     work = rewriter.work
-    summand, rest = _merged(rewriter, x)
+    summand, rest = merged(rewriter, x)
     if summand == ZERO and LOSS not in unknowns(x):
         return
     for above in dict.fromkeys(_majorants(rewriter, summand, rest)):
@@ -53,7 +52,7 @@ def moves(rewriter: Rewriter, x: Term, strict: bool) -> Iterator[Move]:
     yield from _at_the_least_arm(rewriter, x)
 
 
-def _merged(rewriter: Rewriter, x: Term) -> tuple[Term, Term]:
+def merged(rewriter: Rewriter, x: Term) -> tuple[Term, Term]:
     """The f and b for which x is sum_i(f) + b."""
     polynomial = rewriter.algebra.expanded(x)
     factors = [factor for monomial in polynomial for factor in monomial]
@@ -62,7 +61,9 @@ def _merged(rewriter: Rewriter, x: Term) -> tuple[Term, Term]:
     for monomial, scale in polynomial.items():
         sums = [base for base, _ in monomial if is_call(base, "sum_i") and base not in closed]
         if sums and not any(on_arm(base) for base, _ in monomial):
-            summands.append(product(tuple(each for each in monomial if each[0] != sums[-1]), scale) * body(sums[-1]))
+            summands.append(
+                product(tuple(each for each in monomial if each[0] != sums[-1]), scale) * body(sums[-1])
+            )
         else:
             rest.append(product(monomial, scale))
     return total(summands), total(rest)
@@ -71,7 +72,11 @@ def _merged(rewriter: Rewriter, x: Term) -> tuple[Term, Term]:
 def _majorants(rewriter: Rewriter, summand: Term, rest: Term) -> Iterator[Term]:
     work, algebra = rewriter.work, rewriter.algebra
     yield ZERO
-    scalar = [(monomial, scale) for monomial, scale in algebra.expanded(rest).items() if not any(on_arm(base) for base, _ in monomial)]
+    scalar = [
+        (monomial, scale)
+        for monomial, scale in algebra.expanded(rest).items()
+        if not any(on_arm(base) for base, _ in monomial)
+    ]
     present = [*atoms(summand), *([P] if LOSS in unknowns(rest) else [])]
     shares = [each for each in work.distributions if set(atoms(each)) <= set(present)]
 
@@ -92,7 +97,9 @@ def _majorants(rewriter: Rewriter, summand: Term, rest: Term) -> Iterator[Term]:
         least, most = (outwardly_swapped(summand, {COST: term(end)}) for end in (low, high))
         yield from (most, least, least + (COST - low) * (most - least) / (high - low))
     for share in shares:
-        if share in unknowns(summand) and not any(map(calls_among, [distinct_parts(summand)] * 2, ("max", "abs"))):
+        if share in unknowns(summand) and not any(
+            map(calls_among, [distinct_parts(summand)] * 2, ("max", "abs"))
+        ):
             tangent = outwardly_swapped(slope(summand, share), {share: 1 / K})
             yield outwardly_swapped(summand, {share: 1 / K}) + tangent * (share - 1 / K)
 
@@ -105,10 +112,28 @@ def _at_the_least_arm(rewriter: Rewriter, x: Term) -> Iterator[Move]:
         if line and work.samples.sign(line[0]) < 0 < work.samples.sign(body(atom)):
             for least in calls_among(atoms(body(atom)), "min_i"):
                 arm = call("argmin_i", body(least))
-                there = rewriter.simplified(outwardly_swapped(put(body(atom), i=arm), {least: put(body(least), i=arm)}))
+                there = rewriter.simplified(
+                    outwardly_swapped(put(body(atom), i=arm), {least: put(body(least), i=arm)})
+                )
 
-                def proof(atom: Term = atom, least: Term = least, arm: Term = arm, there: Term = there, scale: Term = line[0]) -> Parts:
-                    one, attained = work.at(one_summand(work, body(atom)), i=arm), work.axiom("minimum attained", x=body(least))
-                    return [(-scale, rewriter.combine(at_most(there, atom), "take the least arm", [(ONE, one)], [attained]))]
+                def proof(
+                    atom: Term = atom,
+                    least: Term = least,
+                    arm: Term = arm,
+                    there: Term = there,
+                    scale: Term = line[0],
+                ) -> Parts:
+                    one, attained = (
+                        work.at(one_summand(work, body(atom)), i=arm),
+                        work.axiom("minimum attained", x=body(least)),
+                    )
+                    return [
+                        (
+                            -scale,
+                            rewriter.combine(
+                                at_most(there, atom), "take the least arm", [(ONE, one)], [attained]
+                            ),
+                        )
+                    ]
 
                 yield Move(line[0] * there + line[1], "a sum exceeds one summand", proof)

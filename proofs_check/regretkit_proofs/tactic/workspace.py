@@ -12,7 +12,7 @@ from regretkit_proofs.kernel.real import Rejected
 from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.algebra import Algebra
 from regretkit_proofs.tactic.runs import Samples
-from regretkit_proofs.tactic.terms import Names, at_most, needs, unknowns
+from regretkit_proofs.tactic.terms import Names, at_most, excess, needs, unknowns
 from regretkit_proofs.theorems.certificates import certify
 from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.errors import OutOfReach
@@ -41,7 +41,9 @@ class Lemma(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, proof: Proof, samples: Samples, search: Callable[["Workspace", Comparison], Fact]) -> None:
+    def __init__(
+        self, proof: Proof, samples: Samples, search: Callable[["Workspace", Comparison], Fact]
+    ) -> None:
         self.proof, self.samples, self.search = proof, samples, search
         self.claim, self.setting, self.language = proof.claim, proof.checker.setting, proof.checker.language
         self.algebra = Algebra(samples)
@@ -50,6 +52,10 @@ class Workspace:
         self.relations: list[Lemma] = []  # those that a search may subtract from its goal
         self.sums: dict[Term, Lemma] = {}  # equations for sums of monomials
         self.distributions: list[Term] = []
+        self.later: list[Lemma] = []  # equations to use once nothing curved is left
+        self.features: list[Term] = []  # the summands of the claim's own totals
+        self.rates: list[Term] = []  # the parameters
+        self.attempts: list[Comparison] = []  # inequalities for one round that would have given the claim
         self.general = self  # the same, but with no assumption on the round
         self.failed: dict[Comparison, int] = {}  # and how many lemmas there were
         # These are shared with the workspaces made from this one.
@@ -61,10 +67,11 @@ class Workspace:
     def assuming(self, *conditions: Comparison, samples: Samples | None = None) -> "Workspace":
         inner = copy(self)
         inner.standing = tuple(dict.fromkeys((*self.standing, *conditions)))
-        inner.samples = (samples or self.samples).where(conditions)
+        inner.samples = samples or self.samples.where(conditions)
         inner.algebra, inner.failed = Algebra(inner.samples), {}
         inner.lemmas, inner.relations = list(self.lemmas), list(self.relations)
         inner.sums, inner.distributions = dict(self.sums), list(self.distributions)
+        inner.later = list(self.later)
         if not any("t" in free(each.left - each.right) for each in inner.standing):
             inner.general = inner
         return inner
@@ -90,14 +97,6 @@ class Workspace:
     def linearity(self, operator: str, fact: Fact) -> Fact:
         return self.cite(Inference("linearity", operator, (self.settled(fact).citation,)))
 
-    def either(self, one: Fact, other: Fact, case: Comparison) -> Fact:
-        """From a proof that assumes the case, and one that assumes its negation."""
-        for each, assumed in ((one, case), (other, case.negated())):
-            if assumed not in each.conditions:
-                return each
-        both = self.cite(Inference("cases", "", (one.citation, other.citation)))
-        return self.step(both.statement, "in either case", [both])
-
     def textbook(self, text: str, reason: str, **values: Term) -> Fact:
         """A real inequality, proved for all values of its variables and used at these."""
         taken = self.claim.variables.union(self.claim.parameters)
@@ -120,7 +119,11 @@ class Workspace:
             return found
         self.proof.budget.check()
         key = (goal, len(self.standing))
-        if self.failed.get(goal) == len(self.lemmas) or key in self.pending or len(self.pending) > MAX_NESTING:
+        if (
+            self.failed.get(goal) == len(self.lemmas)
+            or key in self.pending
+            or len(self.pending) > MAX_NESTING
+        ):
             raise Stuck(f"{goal} was tried before")
         if not self.samples.holds(goal):
             raise Stuck(f"{goal} looks false")
@@ -146,7 +149,7 @@ class Workspace:
 
     def settled(self, fact: Fact) -> Fact:
         """With no conditions but standing ones."""
-        if set(self.standing).issuperset(fact.conditions):
+        if fact.citation != 0 and set(self.standing).issuperset(fact.conditions):
             return fact
         return self.step(fact.statement, "its conditions hold", [fact])
 
@@ -166,8 +169,11 @@ class Workspace:
         weighted = [(weight, fact.statement) for weight, fact in parts]
         plan = combination.planned(goal, weighted, [each.statement for each in equations], self.samples)
         strict = goal.relation in ("<", ">")
-        wanted = [*plan.signs, *(need for x in (goal, *(weight for weight, _ in parts)) for need in needs(x))]
-        for weight, fact in parts:
+        wanted = [
+            *plan.signs,
+            *(need for x in (excess(goal), *(weight for weight, _ in parts)) for need in needs(x)),
+        ]
+        for weight, _ in parts:
             positive = at_most(ZERO, weight, strict=True)
             wanted.append(positive if strict and self.samples.holds(positive) else at_most(ZERO, weight))
         for condition in wanted:
@@ -226,7 +232,9 @@ class Workspace:
             if problem in self.hopeless:
                 raise Stuck(f"{step.statement} was too hard")
             budget = self.proof.budget.share(1 / 3, PATIENCE * patience)
-            names = Names([step.statement, *step.assuming, *(checker.cited(x).statement for x in step.citations)])
+            names = Names(
+                [step.statement, *step.assuming, *(checker.cited(x).statement for x in step.citations)]
+            )
             if plan is not None and problem.goal == names.abstract(step.statement):
                 found = combination.certificate(plan, problem, names, budget)
             else:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from regretkit_proofs import prover
 from regretkit_proofs.kernel import Derivation, Rejected
 from regretkit_proofs.kernel.derivation import Citation, Step
+from regretkit_proofs.tactic.groundwork import grounded
 from regretkit_proofs.theorems import by, lower_bounds
 from regretkit_proofs.theorems.bounds import Result, results_for
 from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_proofs.theorems.selection import Samples
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
-from regretkit_reference.errors import OutOfTime
+from regretkit_reference.errors import Undecided
 from regretkit_reference.formula import Call, Comparison
 
 Conditions = tuple[Comparison, ...]
@@ -26,7 +27,7 @@ def derivation_of(claim: Claim, budget: Budget) -> Derivation | None:
         return None if certificate is None else Derivation.of_inequality(claim, certificate)
     results = results_for(claim)
     for strategy in dict.fromkeys(each.strategy for each in results):
-        with suppress(Stuck, Rejected, OutOfTime):
+        with suppress(Stuck, Rejected, Undecided):
             proof = Proof(claim, budget, lower_bounds.moves(strategy, claim))
             return _conclude(proof, [each for each in results if each.strategy == strategy])
     return None
@@ -37,13 +38,14 @@ def _conclude(proof: Proof, results: Sequence[Result]) -> Derivation:
     *others, (statement, assumed) = proof.checker.setting.goals
     if not Samples(proof.claim, assumed).suffice(results, statement):
         raise Stuck(f"the theorems do not imply {statement}")
-    reached = [_side_goal(proof, results, goal, conditions) for goal, conditions in others]
+    if proof.adversary:
+        reached = [_side_goal(proof, results, goal, conditions) for goal, conditions in others]
+    else:
+        reached = grounded(proof)[1] if others else []
     return proof.derivation(*reached, _show(proof, results, statement, assumed, "the claim"))
 
 
 def _side_goal(proof: Proof, results: Sequence[Result], goal: Comparison, assumed: Conditions) -> int:
-    if not proof.adversary:
-        return proof.add(Step(goal, "the parameter is in range", (), assumed))
     if proof.claim.quantities(goal):
         return _show(proof, results, goal, assumed, "the adversary meets the assumption")
     names = [name for name in proof.checker.setting.facts if name.endswith("is a bit")]

@@ -91,12 +91,15 @@ class Proof:
         return Inference("induction", "", (first, following), {"t": t})
 
     def derivation(self, *conclusions: int) -> Derivation:
-        """The steps that the conclusions rest on, without those of attempts that failed."""
+        return Derivation(self.claim, tuple(self.needed(*conclusions)), dict(self.notation), self.adversary)
+
+    def needed(self, *conclusions: int, after: int = 0) -> list[Step]:
+        """The steps that the conclusions rest on, numbered from after + 1, without those of failed attempts."""
         needed = set(conclusions)
         for number in range(len(self.steps), 0, -1):
             if number in needed:
                 needed.update(*map(_steps_in, self.steps[number - 1].citations))
-        numbers = {old: new for new, old in enumerate(sorted(needed), start=1)}
+        numbers = {old: new for new, old in enumerate(sorted(needed), start=after + 1)}
 
         def renumbered(citation: Citation) -> Citation:
             if isinstance(citation, int):
@@ -104,8 +107,7 @@ class Proof:
             return replace(citation, premises=tuple(map(renumbered, citation.premises)))
 
         kept = (self.steps[number - 1] for number in numbers)
-        steps = tuple(replace(step, citations=tuple(map(renumbered, step.citations))) for step in kept)
-        return Derivation(self.claim, steps, dict(self.notation), self.adversary)
+        return [replace(step, citations=tuple(map(renumbered, step.citations))) for step in kept]
 
 
 def _steps_in(citation: Citation) -> set[int]:

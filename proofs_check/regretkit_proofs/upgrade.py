@@ -10,12 +10,16 @@ import msgspec
 
 from regretkit_proofs.kernel.checker import Checker, Problem
 from regretkit_proofs.kernel.derivation import Derivation
+from regretkit_proofs.kernel.derivation import Step as ProofStep
 from regretkit_proofs.kernel.real import Certificate, Rejected, Step, opening, walk
 from regretkit_proofs.kernel.real.rules import MAX_PIECES, Bisection, Polynomial
 from regretkit_proofs.kernel.real.sequent import Sequent
 from regretkit_proofs.prover.numeric import BITS
 from regretkit_proofs.prover.polynomials import Question
 from regretkit_proofs.prover.search import DEAD_ENDS, MAX_WORK, Search
+from regretkit_proofs.tactic.groundwork import grounded
+from regretkit_proofs.theorems.proof import Proof, Stuck
+from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfReach, OutOfTime
 from regretkit_reference.numbers import precision
@@ -43,11 +47,26 @@ def upgraded(derivation: Derivation, budget: Budget) -> Derivation:
         for place, step in enumerate(steps):
             problems = list(checker.problems(step))
             if len(problems) != len(step.certificates):
-                break
+                return replace(derivation, steps=tuple(steps))
             pairs = zip(step.certificates, problems, strict=True)
             steps[place] = replace(step, certificates=tuple(_certificate(*pair, budget) for pair in pairs))
             checker.proved.append(checker.meaning(step))
+        if claim.rule is not None:
+            steps += _groundwork(checker, claim, len(steps), budget)
     return replace(derivation, steps=tuple(steps))
+
+
+def _groundwork(checker: Checker, claim: Claim, written: int, budget: Budget) -> list[ProofStep]:
+    """Version 1 did not have to show that the rule is defined."""
+    if all(any(each.shows(goal) for each in checker.proved) for goal in checker.setting.goals):
+        return []
+    proof = Proof(claim, budget, {})
+    try:
+        return proof.needed(*grounded(proof)[1], after=written)
+    except Stuck as error:
+        raise OutOfReach(
+            f"it has version 1, and its rule could not be shown to be defined: {error}"
+        ) from None
 
 
 def _certificate(old: Certificate, problem: Problem, budget: Budget) -> Certificate:

@@ -1,0 +1,168 @@
+"""Bounds on the learner's total cost, each from a potential and an allowance for one round."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.language import T, i
+from regretkit_proofs.tactic import drawing, totals
+from regretkit_proofs.tactic.allowances import Allowance, allowances
+from regretkit_proofs.tactic.conclusion import Target
+from regretkit_proofs.tactic.potentials import Potential
+from regretkit_proofs.tactic.rewriting import Rewriter, unnamed
+from regretkit_proofs.tactic.showing import by_rewriting
+from regretkit_proofs.tactic.terms import (
+    COST,
+    U,
+    at_most,
+    atoms,
+    earlier,
+    is_named,
+    named,
+    over_arms,
+    over_rounds,
+    put,
+    total,
+)
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
+from regretkit_reference.formula import Term
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+
+class Bound(NamedTuple):
+    """The total cost is at most the ceiling."""
+
+    ceiling: Term
+    proof: Callable[[], Fact]
+
+
+class Rounds:
+    """A potential's change, and its sum over the rounds."""
+
+    def __init__(self, work: Workspace, potential: Potential) -> None:
+        self.work, self.potential, self.rewriter = work, potential, potential.rewriter
+        self.change = named(potential.change)
+        opened = self.rewriter.also([unnamed(self.change)])
+        self.is_drawn = drawing.is_drawn(opened.simplified(self.change))
+        self.mean = drawing.mean(self.rewriter, self.change) if self.is_drawn else unnamed(self.change)
+        self.simplified = self.rewriter.simplified(self.mean.statement.right)
+        self.start = Rewriter(work).simplified(put(potential.value, t=ZERO))
+        self.telescoped = cache(self._telescoped)
+
+    def _telescoped(self) -> Fact:
+        work, value = self.work, self.potential.value
+        parts = [(ONE, self.potential.step())] if self.potential.step else []
+        goal, name = at_most(value - earlier(value), self.change), unnamed(self.change).proof(work)
+        return totals.telescoped(work, value, self.change, work.combine(goal, "one round", parts, [name]))
+
+    def within(self, allowance: Allowance) -> Fact:
+        """That the change, or its mean, is at most the allowance, written in summands."""
+        form = totals.by_summands(self.work, allowance.bound)
+        names = [unnamed(each) for each in atoms(form) if is_named(each)]
+        opened = self.rewriter.also([self.mean, *names])
+        return opened.combine(
+            at_most(self.mean.statement.left, form), "one round", [(ONE, allowance.proof())]
+        )
+
+    def pathwise(self, floor: Lemma) -> Fact:
+        goal = at_most(floor.statement.left - self.start, over_rounds(self.change))
+        parts = [(ONE, self.telescoped()), (ONE, floor.proof(self.work))]
+        return Rewriter(self.work).combine(goal, "from the start to the floor", parts)
+
+
+def lifted(target: Target, x: Term, arm: Term) -> Term:
+    """A term about the arm i in one run, as the claim would speak of it."""
+    x = over_arms(U * x) if arm == U else put(x, i=arm)
+    return target.rewriter.simplified(totals.expected(x) if target.averaged else x)
+
+
+def lift(target: Target, fact: Fact, arm: Term) -> Fact:
+    work = target.work
+    fact = totals.weighed(target.rewriter, fact) if arm == U else fact if arm == i else work.at(fact, i=arm)
+    return work.over("E", fact) if target.averaged else fact
+
+
+def solved(target: Target, theorem: Term, ceiling: Term, facts: list[Fact]) -> Fact:
+    assert target.cost is not None
+    line = target.work.algebra.line(theorem, target.cost)
+    assert line is not None
+    weight = target.work.algebra.normal(1 / line[0])
+    return target.rewriter.combine(
+        at_most(target.cost, ceiling), "the bound", [(weight, each) for each in facts]
+    )
+
+
+def bounds(target: Target, potential: Potential) -> Iterator[Bound]:
+    work, rounds = target.work, Rounds(target.work, potential)
+    found = chain(allowances(rounds.rewriter, rounds.simplified), _from_the_claim(target, rounds))
+    for allowance in found:
+        summed = work.language.spread(totals.by_summands(work, allowance.bound), "sum_t", T)
+        for floor in potential.floors:
+            for arm in target.arms:
+                with suppress(*DEAD_ENDS):
+                    theorem = lifted(target, floor.statement.left - rounds.start - summed, arm)
+                    if (ceiling := target.ceiling(theorem)) is not None:
+                        yield Bound(
+                            ceiling, partial(_proof, target, rounds, allowance, floor, arm, theorem, ceiling)
+                        )
+
+
+def _proof(
+    target: Target,
+    rounds: Rounds,
+    allowance: Allowance,
+    floor: Lemma,
+    arm: Term,
+    theorem: Term,
+    ceiling: Term,
+) -> Fact:
+    work, each = target.work, rounds.within(allowance)
+    if rounds.is_drawn:  # the kernel accepts only an arm that is known before each draw
+        summed = totals.in_total(work, each if arm == i else work.at(each, i=arm))
+        whole = lift(target, rounds.pathwise(floor), arm)
+        joined = at_most(whole.statement.left, summed.statement.right)
+        return solved(
+            target,
+            theorem,
+            ceiling,
+            [work.combine(joined, "take expectations", [(ONE, whole), (ONE, summed)])],
+        )
+    summed, whole = work.over("sum_t", each), rounds.pathwise(floor)
+    joined = at_most(whole.statement.left, summed.statement.right)
+    fact = work.combine(joined, "sum over the rounds", [(ONE, whole), (ONE, summed)])
+    return solved(target, theorem, ceiling, [lift(target, fact, arm)])
+
+
+def _from_the_claim(target: Target, rounds: Rounds) -> Iterator[Allowance]:
+    """If the claim is linear in its totals, it says how much each round may take."""
+    work, algebra = target.work, target.work.algebra
+    parts = algebra.split(target.excess, lambda base: any(totals.summand_of(x) for x in atoms(base)))
+    constant = parts.pop(ONE, ZERO)
+    summands = [totals.summand_of(each) for each in parts]
+    if None in summands:
+        return
+    per_round = {totals.at_any_arm(x): scale for x, scale in zip(summands, parts.values(), strict=True) if x}
+    for floor in rounds.potential.floors[:1]:
+        penalty = algebra.normal(rounds.start - floor.statement.left)
+        arms = algebra.split(rounds.simplified, lambda base: not work.samples.is_sure(base))
+        scales = (
+            [
+                algebra.normal(-rate * part / penalty)
+                for rate, part in algebra.split(constant, work.samples.is_sure).items()
+            ]
+            if penalty != ZERO
+            else []
+        )
+        scales += (
+            [algebra.normal(-per_round[COST] / arms[COST])] if COST in per_round and COST in arms else []
+        )
+        for scale in dict.fromkeys(scales):
+            spent = total(weight * x for x, weight in per_round.items()) + (constant + scale * penalty) / T
+            goal = at_most(rounds.simplified, algebra.normal(-spent / scale)) if scale != ZERO else None
+            if goal and work.samples.holds(at_most(ZERO, scale, strict=True)):
+                target.work.attempts.append(goal)
+                if work.samples.holds(goal):
+                    opened = rounds.rewriter.also([unnamed(x) for x in per_round if is_named(x)])
+                    yield Allowance(goal.right, partial(by_rewriting, opened, goal))

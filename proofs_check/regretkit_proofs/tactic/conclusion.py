@@ -1,0 +1,160 @@
+"""From a bound on the learner's total cost to the claim, with the parameters' formulas put in last."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from regretkit_proofs.kernel.language import calls_among, i
+from regretkit_proofs.tactic import totals
+from regretkit_proofs.tactic.groundwork import assumptions
+from regretkit_proofs.tactic.knowledge import by_arithmetic
+from regretkit_proofs.tactic.runs import Array, Runs, Samples, variables
+from regretkit_proofs.tactic.terms import (
+    LOSS,
+    U,
+    at_most,
+    atoms,
+    excess,
+    mentions,
+    on_arm,
+)
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_reference.formula import Comparison, Symbol, Term
+from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+
+POINTS = 4000
+
+
+class Target:
+    """The claim as `excess <= 0`, where the excess is a formula in totals."""
+
+    def __init__(self, work: Workspace) -> None:
+        self.statement, conditions = work.setting.goals[-1]
+        self.premises = [each for each in conditions if each not in assumptions(work.proof)]
+        self.work, self.rewriter = work, totals.of_totals(work)
+        self.excess = self.rewriter.simplified(excess(self.statement))
+        self.relation = self.statement.ascending().relation
+        self.averaged = not work.claim.form.every_table
+        self.given = [lemma for each in self.premises for lemma in self._premise(each)]
+        self.cost = next((x for x in atoms(self.excess) if totals.summand_of(x) == LOSS), None)
+        parts = distinct_parts(self.excess)
+        self.arms: list[Term] = [*calls_among(parts, "argmin_i"), *[i] * on_arm(self.excess)]
+        self.arms += [U] * (U in parts)
+        self.limits = cache(partial(totals.limits, work))
+        self._points: Samples | None = None
+
+    def _premise(self, premise: Comparison) -> Iterator[Lemma]:
+        rising = premise.ascending()
+        halves = (
+            [rising]
+            if rising.relation != "=="
+            else [at_most(rising.left, rising.right), at_most(rising.right, rising.left)]
+        )
+        for half in halves if rising.relation != "!=" else ():
+            statement = Comparison(
+                self.rewriter.simplified(half.left), half.relation, self.rewriter.simplified(half.right)
+            )
+
+            def proof(work: Workspace, half: Comparison = half, statement: Comparison = statement) -> Fact:
+                stated = work.step(half, "by assumption", [work.assumed(premise)])
+                return work.combine(statement, "in totals", [(ONE, stated)], self.rewriter.equations(half))
+
+            yield Lemma(statement, proof)
+
+    @property
+    def summands(self) -> list[Term]:
+        """Of the claim's totals, each at the arm i."""
+        found = (totals.summand_of(x) for x in distinct_parts(self.excess))
+        return list(dict.fromkeys(totals.at_any_arm(x) for x in found if x is not None))
+
+    @property
+    def points(self) -> Samples:
+        """Values of the claim's variables at which the workspace's assumptions hold."""
+        if self._points is None:
+            work = self.work
+            parts = distinct_parts(
+                self.excess, *(each.statement.right for each in work.setting.facts.values())
+            )
+            by_arms = any(
+                on_arm(x) and x != i and work.samples.is_sure(x) and not mentions(x, "E") for x in parts
+            )
+            values = variables(
+                work.claim, work.language, work.standing, POINTS // 8 if by_arms else POINTS, wide=not by_arms
+            )
+            self._points = (
+                Runs(work.claim, work.setting, values, played=False)
+                if by_arms
+                else Samples(values, work.language)
+            )
+        return self._points
+
+    def ceiling(self, theorem: Term) -> Term | None:
+        """The bound on the cost that `theorem <= 0` gives."""
+        line = None if self.cost is None else self.work.algebra.line(theorem, self.cost)
+        if line is None or not self.work.samples.holds(at_most(ZERO, line[0], strict=True)):
+            return None
+        return self.work.algebra.normal(-line[1] / line[0])
+
+    def outcomes(self, ceiling: Term | None, capped: bool = True) -> Samples:
+        """Totals within their limits, with the cost as high as the ceiling allows."""
+        points, random = self.points, np.random.default_rng(0)
+        formulas = [self.excess, *[ceiling or ZERO], *(each.statement for each in self.given)]
+        values: dict[Term, Array] = {}
+        for x in dict.fromkeys(
+            x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None
+        ):
+            lower, upper = self.limits(x)
+            far = points.value(Symbol("T")) * 10 ** random.uniform(0, 3, (len(points.present), 1, 1))
+            low = -far if lower is None else points.value(lower.statement.left)
+            high = far if upper is None else points.value(upper.statement.right)
+            for given in (each.statement for each in self.given):
+                high = np.fmin(high, points.value(given.right)) if given.left == x else high
+                low = np.fmax(low, points.value(given.left)) if given.right == x else low
+            share = random.choice([0, 0, 1, 1, 1e-6, 1e-3, 0.03, 0.3, 0.7], far.shape)
+            values[x] = high if x == self.cost else low + share * (high - low)
+        if ceiling is not None and self.cost is not None:
+            bound = points.having(values).value(ceiling)
+            values[self.cost] = np.minimum(bound, values[self.cost]) if capped else bound
+        return points.having(values).where([each.statement for each in self.given])
+
+    def follows(self, ceiling: Term | None, capped: bool = True) -> bool:
+        outcomes = self.outcomes(ceiling, capped)
+        known = ceiling is None or outcomes.seen(ceiling)[0].size > 0
+        return known and outcomes.holds(Comparison(self.excess, self.relation, ZERO))
+
+    def concluded(self, work: Workspace, ceiling: Term | None = None, theorem: Fact | None = None) -> Fact:
+        """The claim, from the theorem that the cost is at most the ceiling, if there is one."""
+        work, algebra = work.assuming(*self.premises), self.work.algebra
+        formulas = [self.excess, ceiling or ZERO]
+        found = dict.fromkeys(x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None)
+        lemmas = [*self.given, *(lemma for x in found for lemma in self.limits(x) if lemma)]
+        line = None if self.cost is None else algebra.line(self.excess, self.cost)
+
+        def shown(x: Term, more: Sequence[Lemma]) -> Fact:
+            relevant = [
+                each
+                for each in more
+                if set(atoms(each.statement)) <= set(atoms(x)) or each in self.given or each not in lemmas
+            ]
+            return by_arithmetic(work, Comparison(x, self.relation, ZERO), relevant, "put in the parameters")
+
+        if ceiling is not None and theorem is not None and line and self.follows(ceiling, capped=False):
+            rest = algebra.normal(line[0] * ceiling + line[1])
+            vanishes = self.relation == "<=" and work.samples.vanishes(rest)
+            parts = [(line[0], theorem), *([] if vanishes else [(ONE, shown(rest, lemmas))])]
+        else:
+            known = [Lemma(theorem.statement, lambda _: theorem)] if theorem else []
+            parts = [
+                (
+                    ONE,
+                    by_arithmetic(
+                        work,
+                        Comparison(self.excess, self.relation, ZERO),
+                        [*lemmas, *known],
+                        "put in the parameters",
+                    ),
+                )
+            ]
+        equations = self.rewriter.equations(self.statement)
+        return work.combine(self.statement, "the claim", parts, equations)

@@ -1,0 +1,148 @@
+"""How a rule's play is made from its state, read off the formula for p.
+
+The play is a distribution q, perhaps mixed with a fixed one. q is in proportion to some weights, or is part
+of the state, or is a mirror map's value at a point that a root or a projection has shifted.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.language import calls_among, t
+from regretkit_proofs.tactic.induction import learn
+from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated, unnamed
+from regretkit_proofs.tactic.showing import by_rewriting
+from regretkit_proofs.tactic.terms import (
+    COST,
+    LOSS,
+    P,
+    atoms,
+    body,
+    equal,
+    is_call,
+    is_named,
+    named,
+    on_arm,
+    over_arms,
+)
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_proofs.theorems.proof import Stuck
+from regretkit_reference.formula import Call, Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
+
+
+class Core(NamedTuple):
+    """The distribution q."""
+
+    formula: Term  # simplified, in the state
+    atom: Term  # p itself, if nothing is mixed in
+    weights: Term | None  # the monomial that q is in proportion to
+
+
+def state_in(work: Workspace, x: Term) -> list[Call]:
+    """The vectors of the state that x reads, those that build on their own past first."""
+    own = work.setting.recurrences.state.values() if work.setting.recurrences else ()
+    found = [
+        each for each in calls_among(distinct_parts(x), *own) if on_arm(each) and each.arguments[0] == t - 1
+    ]
+    return sorted(found, key=lambda each: not accumulates(work, each))
+
+
+def updated(work: Workspace, x: Term) -> Term:
+    """With the state after the round for the state before it."""
+    own = work.setting.recurrences.state.values() if work.setting.recurrences else ()
+    if not isinstance(x, Call):
+        return x
+    if x.function in own and x.arguments[0] == t - 1:
+        return call(x.function, t, *x.arguments[1:])
+    return call(x.function, *(updated(work, each) for each in x.arguments))
+
+
+def accumulates(work: Workspace, before: Term) -> bool:
+    parts = distinct_parts(Rewriter(work).simplified(updated(work, before)))
+    return before in parts or work.setting.facts.get("code: p", (equal(P, P),))[0] == equal(P, before)
+
+
+def from_the_code(work: Workspace, goal: Comparison) -> Fact:
+    """An equation that holds by the formula for p."""
+    names = map(unnamed, filter(is_named, distinct_parts(goal.left, goal.right)))
+    return work.known(goal) or by_rewriting(Rewriter(work, [stated(work, "code: p"), *names]), goal)
+
+
+def by_the_code(goal: Comparison) -> Lemma:
+    return Lemma(goal, partial(from_the_code, goal=goal))
+
+
+def core_of(work: Workspace) -> Core | None:
+    """It also tells the workspace what is known of q."""
+    rewriter, algebra = Rewriter(work), work.algebra
+    parts = algebra.split(
+        rewriter.simplified(work.setting.facts["code: p"].statement.right),
+        lambda x: not work.samples.is_sure(x),
+    )
+    fixed = parts.pop(ONE, ZERO)
+    if len(parts) != 1:
+        return None
+    ((moving, scale),) = parts.items()
+    share = algebra.normal(1 - rewriter.simplified(over_arms(fixed)))
+    formula = algebra.normal(scale * moving / share)
+    (weights,) = algebra.split(formula, on_arm)
+    in_proportion = over_arms(weights) in atoms(formula) or work.samples.holds(equal(over_arms(weights), ONE))
+    atom = P if fixed == ZERO else named(formula)
+    if atom != P:
+        learn(work, by_the_code(equal(over_arms(atom), ONE)))
+        work.later.append(by_the_code(equal(atom, algebra.normal((P - fixed) / share))))
+    return Core(formula, atom, weights if in_proportion else None)
+
+
+def learn_the_loss(work: Workspace) -> None:
+    """In terms of the formula for p."""
+    formula = work.setting.facts["code: p"].statement.right
+    link = equal(formula, ONE * P)
+    learn_sum(work, Lemma(equal(over_arms(formula * COST), ONE * LOSS), partial(_no_gain, link=link)))
+
+
+def linked(work: Workspace, x: Term, value: Term) -> Rewriter:
+    """One that writes a vector of the state in terms of q, given that x equals the value."""
+    for vector in state_in(work, x)[:1]:
+        return Rewriter(work, [by_the_code(equal(vector, _solved(work, x, value, vector)))])
+    raise Stuck("the play does not depend on the state")
+
+
+def _solved(work: Workspace, x: Term, value: Term, unknown: Term) -> Term:
+    algebra = work.algebra
+    parts = algebra.split(x, lambda base: unknown in atoms(base))
+    rest = parts.pop(ONE, ZERO)
+    if len(parts) == 1:
+        ((part, scale),) = parts.items()
+        value = algebra.normal((value - rest) / scale)
+        (((base, power), *others),) = algebra.expanded(part)
+        if part == unknown:
+            return value
+        if is_call(base, "exp"):
+            return _solved(work, algebra.normal(call("log", part)), call("log", value), unknown)
+        if not others and power != 1:
+            return _solved(work, base, value ** (1 / power), unknown)
+    raise Stuck(f"{x} cannot be solved for {unknown}")
+
+
+def proportions(work: Workspace) -> Iterator[Term]:
+    """Weights that p is in proportion to, though they may all be 0. The workspace learns what follows."""
+    formula = work.setting.facts["code: p"].statement.right
+    for whole in calls_among(distinct_parts(formula), "sum_i"):
+        weights = body(whole)
+        if work.samples.holds(link := equal(weights, whole * P)):
+            learn_sum(
+                work, Lemma(equal(over_arms(weights * COST), whole * LOSS), partial(_no_gain, link=link))
+            )
+            yield Rewriter(work).simplified(weights)
+
+
+def _no_gain(work: Workspace, link: Comparison) -> Fact:
+    """Blackwell's condition: the weights are orthogonal to the round's regrets."""
+    plain, weights, whole = work.assuming(), link.left, arguments(link.right)[0]
+    each = work.step(
+        equal(weights * COST, whole * (P * COST)), "multiply by the cost", [from_the_code(plain, link)]
+    )
+    facts = [work.fact("loss"), work.linearity("sum_i", each), work.over("sum_i", each)]
+    return work.step(equal(over_arms(weights * COST), whole * LOSS), "sum over the arms", facts)

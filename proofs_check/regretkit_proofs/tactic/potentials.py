@@ -1,0 +1,230 @@
+"""The potentials that a rule's formulas suggest. Each is a function of the state and the arm i."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.language import K, T, calls_among, t
+from regretkit_proofs.tactic import play
+from regretkit_proofs.tactic.induction import in_the_first_round
+from regretkit_proofs.tactic.knowledge import by_cases, one_summand
+from regretkit_proofs.tactic.mirrors import ENTROPY, EUCLID, Mirror, mirror_of
+from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.terms import (
+    U,
+    at_most,
+    atoms,
+    earlier,
+    in_round,
+    named,
+    on_arm,
+    outwardly_swapped,
+    over_arms,
+    put,
+)
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Parts, Workspace
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+LATER = Comparison(t - 1, ">", ZERO)
+
+
+class Potential(NamedTuple):
+    value: Term  # after round t
+    change: Term  # in the terms of one round
+    rewriter: Rewriter  # which writes the change in terms of the play
+    floors: list[Lemma]  # lower bounds on the value after round T
+    # That value(t) - value(t - 1) <= change. None if they are the same.
+    step: Callable[[], Fact] | None = None
+
+
+def potentials(work: Workspace) -> Iterator[Potential]:
+    core = play.core_of(work)
+    if core is None:
+        return
+    for family in (_greedy, _of_weights, _lazy):
+        with suppress(*DEAD_ENDS):
+            yield from family(work, core)
+
+
+def _of_weights(work: Workspace, core: play.Core) -> Iterator[Potential]:
+    """The logarithm of the total weight, less that of one arm's."""
+    if core.weights is None or not work.samples.holds(at_most(ZERO, core.weights, strict=True)):
+        return
+    rewriter = play.linked(work, core.weights, named(over_arms(core.weights)) * core.atom)
+    logarithm = work.algebra.normal(call("log", core.weights))
+    if (rate := _rate(work, logarithm)) != ONE:
+        yield _at_a_falling_rate(
+            work,
+            rewriter,
+            ENTROPY,
+            _normalised(core.weights),
+            _normalised(play.updated(work, core.weights)),
+            rate,
+        )
+        return
+    vectors = play.state_in(work, core.weights)
+    lasting = [x for x in vectors if play.accumulates(work, x)]
+    # A guess at the next costs, or a rate for each arm, may tilt the play without being part of the weights.
+    kept = (lambda base: True, lambda base: not set(lasting).isdisjoint(atoms(base)))
+    choices = [next(iter(work.algebra.split(core.weights, wanted))) for wanted in kept]
+    for weights in dict.fromkeys(choices[:: 1 if lasting == vectors else -1]):
+        point = _normalised(play.updated(work, weights))
+        value = -point
+        yield Potential(value, value - earlier(value), rewriter, _floors(work, ENTROPY, point, value, -ONE))
+
+
+def _normalised(weights: Term) -> Term:
+    return call("log", weights) - call("log", over_arms(weights))
+
+
+def _rate(work: Workspace, point: Term) -> Term:
+    """The factor of the state in a point that changes from round to round."""
+    vectors = [x for x in play.state_in(work, point) if play.accumulates(work, x)]
+    line = work.algebra.line(point, vectors[0]) if vectors else None
+    return work.algebra.content(line[0], in_round) if line else ONE
+
+
+def _lazy(work: Workspace, core: play.Core) -> Iterator[Potential]:
+    """The play is a mirror map's value at the totals, shifted afresh in each round."""
+    if found := mirror_of(work, core.formula):
+        mirror, point = found
+        shifts = calls_among(atoms(point), "level_i")  # which belong to this round, whatever they read
+        after = outwardly_swapped(
+            point, {x: play.updated(work, x) for x in atoms(point) if on_arm(x) and x not in shifts}
+        )
+        if mirror == EUCLID:  # the state cannot be read back from a projection
+            rewriter = Rewriter(work)
+            play.learn_the_loss(work)
+        else:
+            rewriter = play.linked(work, core.formula, core.atom)
+        yield _at_a_falling_rate(work, rewriter, mirror, point, after, _rate(work, point))
+
+
+def _at_a_falling_rate(
+    work: Workspace, rewriter: Rewriter, mirror: Mirror, before: Term, after: Term, rate: Term
+) -> Potential:
+    """From the points before and after the round, both at this round's rate and shift."""
+    old, new = ((mirror.potential(y) - mirror.uniform) / rate for y in (before, after))
+    value = call("when", t, new, 0)
+
+    def next_round(inner: Workspace) -> Fact:
+        plain = Rewriter(inner)
+        flat = plain.summed(mirror.tangent(inner, mirror.point(1 / K), before))
+        if LATER not in inner.standing:
+            plain = Rewriter(inner, in_the_first_round(inner))
+            parts: Parts = [(1 / rate, flat)]
+        else:
+            parts = [(1 / earlier(rate), plain.summed(mirror.tangent(inner, earlier(after), before)))]
+            parts = [*parts, (1 / rate - 1 / earlier(rate), flat)][: 1 + (rate != ONE)]
+        return plain.combine(
+            at_most(old, earlier(value)), "a new rate and shift do not raise the potential", parts
+        )
+
+    def step() -> Fact:
+        lower = by_cases(work, LATER, next_round)
+        branch = work.axiom("first branch", z=t, x=new, y=ZERO)
+        return work.combine(at_most(value - earlier(value), new - old), "one round", [(ONE, lower)], [branch])
+
+    return Potential(
+        value, new - old, rewriter, _floors(work, mirror, after, value, -mirror.uniform, 1 / rate), step
+    )
+
+
+def _greedy(work: Workspace, core: play.Core) -> Iterator[Potential]:
+    """The state is a distribution, which each round moves and shifts back."""
+    if core.weights is None or core.weights not in play.state_in(work, core.weights):
+        return
+    plain, state = Rewriter(work), play.updated(work, core.weights)
+    if (found := mirror_of(work, plain.simplified(state))) is None:
+        return
+    mirror, shifted = found
+    roots = work.setting.recurrences.arities.keys() - work.setting.recurrences.state.values()  # type: ignore[union-attr]
+    moved = work.algebra.normal(
+        outwardly_swapped(shifted, dict.fromkeys(calls_among(atoms(shifted), "level_i", *roots), ZERO))
+    )
+    point = mirror.point(state)
+    value = mirror.potential(point)
+    change = mirror.potential(moved) - earlier(value)
+
+    def step() -> Fact:
+        parts = [(ONE, plain.summed(mirror.tangent(work, moved, shifted)))]
+        parts += [(ONE, work.show(at_most(shifted, mirror.share(shifted))))] if mirror == EUCLID else []
+        return plain.combine(
+            at_most(value - earlier(value), change), "normalising does not raise the potential", parts
+        )
+
+    rewriter = play.linked(work, core.weights, core.atom)
+    rate = work.algebra.content(
+        rewriter.simplified(moved - earlier(point)), lambda base: in_round(base) and _is_known(work, base)
+    )
+    if rate == ONE:
+        yield Potential(value, change, rewriter, _floors(work, mirror, point, value), step)
+    elif mirror == EUCLID:
+        yield _rescaled(work, Potential(value, change, rewriter, [], step), point, rate)
+
+
+def _is_known(work: Workspace, base: Term) -> bool:
+    return not on_arm(base) and not calls_among([base], "c", "p", "loss")
+
+
+def _rescaled(work: Workspace, potential: Potential, point: Term, rate: Term) -> Potential:
+    """A potential that is at most 1/2, measured from there and divided by a falling rate."""
+    old = potential.value
+    value = call("when", t, (old - ONE / 2) / rate, 0)
+    goal = at_most(value - earlier(value), potential.change / rate)
+
+    def next_round(inner: Workspace) -> Fact:
+        assert potential.step is not None
+        later = LATER in inner.standing
+        weight = 1 / rate - 1 / earlier(rate) if later else 1 / rate
+        parts = [(1 / rate, potential.step()), (weight, work.show(at_most(earlier(old), ONE / 2)))]
+        return Rewriter(inner).combine(goal, "the rate does not rise", parts)
+
+    step = partial(by_cases, work, LATER, next_round)
+    floors = _floors(work, EUCLID, point, value, -ONE / 2, 1 / rate)
+    return Potential(value, potential.change / rate, potential.rewriter, floors, step)
+
+
+def _floors(
+    work: Workspace, mirror: Mirror, point: Term, value: Term, shift: Term = ZERO, scale: Term = ONE
+) -> list[Lemma]:
+    """The value is scale*(shift + the mirror's potential at the point)."""
+    y, last, scale = (put(each, t=T) for each in (point, value, scale))
+    plain = Rewriter(work)
+
+    def lemma(least: Term, parts: Callable[[], Parts]) -> Lemma:
+        goal = at_most(plain.simplified(scale * (shift + least)), last)
+        return Lemma(
+            goal,
+            lambda _: plain.combine(
+                goal, "the potential has a floor", [(scale * w, fact) for w, fact in parts()]
+            ),
+        )
+
+    def against(shares: Term) -> Parts:
+        return [(ONE, plain.summed(mirror.tangent(work, y, mirror.point(shares))))]
+
+    def tangents(shares: Term) -> Term:
+        return over_arms(mirror.value(mirror.point(shares)) + shares * (y - mirror.point(shares)))
+
+    if mirror.smoothing == ZERO:
+        corner = mirror.point(ONE)
+        found = [
+            lemma(
+                mirror.value(corner) - corner,
+                lambda: [(ONE, one_summand(work, mirror.value(y))), (ONE, mirror.tangent(work, y, corner))],
+            )
+        ]
+    else:
+        least = tangents(mirror.smoothing / K) - mirror.smoothing / K * over_arms(y)
+        found = [
+            lemma(
+                least,
+                lambda: [*against(mirror.smoothing / K), (1 - mirror.smoothing, work.show(at_most(y, ZERO)))],
+            )
+        ]
+    if "u" in work.language.processes:
+        found.append(lemma(tangents(U) - mirror.picked(y), partial(against, U)))
+    return found

@@ -1,0 +1,107 @@
+"""Blackwell's argument, for a play in proportion to the positive regrets: their squares grow slowly."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from regretkit_proofs.kernel.language import T
+from regretkit_proofs.tactic import bounding, play, totals
+from regretkit_proofs.tactic.allowances import Allowance, allowances
+from regretkit_proofs.tactic.bounding import Bound, Rounds
+from regretkit_proofs.tactic.conclusion import Target
+from regretkit_proofs.tactic.knowledge import one_summand
+from regretkit_proofs.tactic.potentials import Potential
+from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.terms import (
+    COST,
+    LOSS,
+    at_most,
+    atoms,
+    earlier,
+    on_arm,
+    over_arms,
+    over_rounds,
+    put,
+)
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma
+from regretkit_reference.formula import Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+
+
+def bounds(target: Target) -> Iterator[Bound]:
+    work = target.work
+    for weights in play.proportions(work):
+        for vector in play.state_in(work, weights)[:1]:
+            regrets = play.updated(work, _regrets(target, weights, vector))
+            scale = work.algebra.content(weights, lambda base: on_arm(base) and work.samples.is_sure(base))
+            if (gain := _gain(target, regrets)) is not None:
+                yield from _bounds(target, regrets, scale, gain)
+
+
+def _regrets(target: Target, weights: Term, vector: Term) -> Term:
+    """What the weights are the positive part of, without any guess at the next round."""
+    for base in target.work.algebra.bases(weights):
+        if vector in atoms(base) and base != vector:
+            parts = target.work.algebra.split(
+                arguments(base)[0], lambda x: x in play.state_in(target.work, x)
+            )
+            lasting = [
+                scale * x for x, scale in parts.items() if x != ONE and play.accumulates(target.work, x)
+            ]
+            return target.work.algebra.normal(sum(lasting, ZERO))
+    return vector
+
+
+def _gain(target: Target, regrets: Term) -> Term | None:
+    """How much they gain, at least, for a unit of regret."""
+    algebra = target.work.algebra
+    x = Rewriter(target.work).simplified(regrets)
+    line = algebra.line(arguments(x)[0] if atoms(x) and algebra.bases(x) == [x] else x, COST)
+    return algebra.normal(-line[0]) if line else None
+
+
+def _bounds(target: Target, regrets: Term, scale: Term, gain: Term) -> Iterator[Bound]:
+    work = target.work
+    square = work.algebra.normal(scale * call("max", regrets, 0) ** 2)
+    value, last = over_arms(square), put(square, t=T)
+    floor = Lemma(at_most(last, over_arms(last)), lambda inner: one_summand(inner, last))
+    rounds = Rounds(work, Potential(value, value - earlier(value), Rewriter(work), [floor]))
+    for allowance in allowances(rounds.rewriter, rounds.simplified):
+        summed = work.language.spread(totals.by_summands(work, allowance.bound), "sum_t", T)
+        most = work.algebra.normal((rounds.start + summed) / scale)
+        lead = gain * (over_rounds(LOSS) - over_rounds(COST)) + Rewriter(work).simplified(
+            put(regrets, t=ZERO)
+        )
+        for arm in target.arms:
+            with suppress(*DEAD_ENDS):
+                theorem = bounding.lifted(target, lead - call("sqrt", most), arm)
+                if (ceiling := target.ceiling(theorem)) is not None:
+
+                    def proof(
+                        allowance: Allowance = allowance,
+                        most: Term = most,
+                        arm: Term = arm,
+                        theorem: Term = theorem,
+                        ceiling: Term = ceiling,
+                    ) -> Fact:
+                        parts = [
+                            (1 / scale, rounds.pathwise(floor)),
+                            (1 / scale, work.over("sum_t", rounds.within(allowance))),
+                        ]
+                        final = put(regrets, t=T)
+                        Rewriter(work).combine(
+                            at_most(call("max", final, 0) ** 2, most), "sum over the rounds", parts
+                        )
+                        root = work.textbook(
+                            "x <= sqrt(y) if max(x, 0)**2 <= y", "take roots", x=final, y=most
+                        )
+                        change = gain * (COST - LOSS)
+                        kept = totals.telescoped(
+                            work, -regrets, change, work.show(at_most(-regrets - earlier(-regrets), change))
+                        )
+                        goal = at_most(lead, call("sqrt", most))
+                        fact = target.rewriter.combine(
+                            goal, "the state keeps the regret", [(ONE, root), (ONE, kept)]
+                        )
+                        return bounding.solved(target, theorem, ceiling, [bounding.lift(target, fact, arm)])
+
+                    yield Bound(ceiling, proof)

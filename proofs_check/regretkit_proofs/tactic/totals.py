@@ -1,0 +1,223 @@
+"""From one round to the whole game: sums over the rounds, expectations, and the choice of an arm."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from regretkit_proofs.kernel.language import T, calls_among, i, t
+from regretkit_proofs.tactic import drawing, fitting
+from regretkit_proofs.tactic.induction import induction
+from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom, stated, unnamed
+from regretkit_proofs.tactic.terms import (
+    U,
+    at_most,
+    atoms,
+    body,
+    earlier,
+    equal,
+    excess,
+    in_round,
+    is_call,
+    is_named,
+    named,
+    over_arms,
+    over_rounds,
+    put,
+    swapped,
+    times,
+    total,
+)
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_reference.claim import QUANTITIES
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
+
+
+def of_totals(work: Workspace) -> Rewriter:
+    """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
+    quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
+    return Rewriter(work, quantities, [_over_rounds, _expected, _least])
+
+
+def expected(x: Term) -> Term:
+    return call("E", x)
+
+
+def by_summands(work: Workspace, x: Term) -> Term:
+    """x is simplified. In the result each summand is a constant times the loss, a cost or one named term."""
+    algebra, parts = work.algebra, []
+    for rate, group in fitting.groups(work, x).items():
+        ((timed, constant),) = algebra.split(rate, in_round).items()
+        pieces = algebra.split(group, in_round)
+        if not all(piece == ONE or is_call(piece, "loss", "c") or is_named(piece) for piece in pieces):
+            size = algebra.content(group, lambda base: not in_round(base))
+            size *= min(map(abs, algebra.expanded(group).values())) * (work.samples.sign(group) or 1)
+            pieces = {named(algebra.normal(group / size)): size}
+        for piece, scale in pieces.items():
+            if timed != ONE and piece != ONE:
+                piece = named(algebra.normal(timed * (arguments(piece)[1] if is_named(piece) else piece)))
+            parts.append(times(algebra.normal(constant * scale), timed if piece == ONE else piece))
+    return total(parts)
+
+
+def _over_rounds(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    if not is_call(atom, "sum_t") or arguments(atom)[0] != T:
+        return None
+    work, x = rewriter.work, body(atom)
+    if is_named(x) and is_call(inner := arguments(x)[1], "sum_i") and U in atoms(body(inner)):
+        each = work.algebra.normal(body(inner) / U)
+        return Lemma(equal(atom, over_arms(U * over_rounds(each))), partial(_exchanged, atom=atom, x=each))
+    form = by_summands(work, Rewriter(work).simplified(x))
+    opened = Rewriter(work, [unnamed(each) for each in distinct_parts(form, x) if is_named(each)])
+    return opened.linear(atom, form)
+
+
+def _exchanged(work: Workspace, atom: Term, x: Term) -> Fact:
+    opened = Rewriter(work, [unnamed(body(atom))])
+    same = work.over("sum_t", opened.combine(equal(body(atom), over_arms(U * x)), "multiply out"))
+    inner = work.linearity("sum_t", work.combine(equal(U * x, U * x), "it is defined"))
+    facts = [same, work.axiom("exchange of sums", x=U * x), work.over("sum_i", inner)]
+    return work.step(equal(atom, over_arms(U * over_rounds(x))), "exchange the sums", facts)
+
+
+def _expected(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    if not is_call(atom, "E"):
+        return None
+    work, x = rewriter.work, body(atom)
+    if lemma := rewriter.linear(atom, rewriter.by_factors(x, lambda base: not work.samples.is_sure(base))):
+        return lemma
+    if not (is_call(x, "sum_t") and drawing.is_drawn(body(x))):
+        return None
+    mean = drawing.mean(Rewriter(work), body(x))
+    form = by_summands(work, mean.statement.right)
+
+    def proof(_: Workspace) -> Fact:
+        opened = Rewriter(work, [mean, *(unnamed(each) for each in atoms(form) if is_named(each))])
+        return in_total(work, opened.combine(equal(mean.statement.left, form), "name the summands"))
+
+    return Lemma(equal(atom, _expected_total(work, form)), proof)
+
+
+def _expected_total(work: Workspace, x: Term) -> Term:
+    return work.language.spread(work.language.spread(x, "sum_t", T), "E")
+
+
+def in_total(work: Workspace, fact: Fact) -> Fact:
+    """From a comparison of E_t(t, x) with summands, the same of their expected totals."""
+    left, relation, right = fact.statement.left, fact.statement.relation, fact.statement.right
+    random = [body(left), *(each for each in atoms(right) if not work.samples.is_sure(each))]
+    equations = [work.axiom("exchange with rounds", x=each) for each in random]
+    equations.append(work.over("sum_t", work.axiom("tower", x=body(left))))
+    summed = work.over("sum_t", work.over("E", fact))
+    goal = Comparison(expected(over_rounds(body(left))), relation, _expected_total(work, right))
+    if relation == "==":
+        return work.step(goal, "sum over the rounds", [*equations, summed])
+    return work.combine(goal, "sum over the rounds", [(ONE, summed)], equations)
+
+
+def _least(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    if (
+        not is_call(atom, "min_i")
+        or in_round(atom)
+        or (rewriter.work.samples.is_sure(atom) and not calls_among(distinct_parts(atom), "E"))
+    ):
+        return None
+    form = rewriter.simplified(body(atom))
+    if form == body(atom):
+        return by_axiom(equal(atom, put(form, i=call("argmin_i", form))), "minimum attained", x=form)
+    statement = equal(atom, call("min_i", form))
+    return Lemma(
+        statement, lambda work: work.over("min_i", rewriter.combine(equal(body(atom), form), "multiply out"))
+    )
+
+
+def telescoped(work: Workspace, value: Term, change: Term, step: Fact) -> Fact:
+    """From value(t) - value(t - 1) <= change, the same from the start to round T."""
+    statement = at_most(value - put(value, t=ZERO), over_rounds(change, t))
+
+    def onward(inner: Workspace, hypothesis: Fact) -> Fact:
+        unrolled = inner.axiom("last summand", x=change)
+        return inner.combine(statement, "add up the rounds", [(ONE, hypothesis), (ONE, step)], [unrolled])
+
+    return work.at(induction(work, statement, onward)[1], t=T)
+
+
+def summand_of(atom: Term) -> Term | None:
+    """Of a total: a sum over the rounds, or its expectation, or its mean under u."""
+    if is_call(atom, "sum_i") and is_call(body(atom), "*") and U in arguments(body(atom)):
+        return summand_of(next(each for each in arguments(body(atom)) if each != U))
+    if is_call(atom, "E"):
+        return summand_of(body(atom))
+    return body(atom) if is_call(atom, "sum_t") and arguments(atom)[0] == T else None
+
+
+def at_any_arm(x: Term) -> Term:
+    """A summand, with i for the best arm."""
+    best = [each for each in calls_among(distinct_parts(x), "argmin_i") if not in_round(each)]
+    return swapped(x, dict.fromkeys(best[-1:], i))
+
+
+def limits(work: Workspace, atom: Term) -> tuple[Lemma | None, Lemma | None]:
+    """A lower and an upper bound on a total."""
+    x = summand_of(atom)
+    assert x is not None
+    general = at_any_arm(x)
+    general = arguments(general)[1] if is_named(general) else general
+    if work.samples.is_sure(x):
+        return Lemma(at_most(ZERO, atom), lambda inner: inner.show(at_most(ZERO, atom))), _closed_form(
+            work, x
+        )
+    low = ZERO if work.samples.sign(general) > 0 else fitting.multiple(work, -general, ONE)
+    high = ZERO if work.samples.sign(general) < 0 else fitting.multiple(work, general, ONE)
+    lower = (
+        None
+        if low is None
+        else _bounded(work, atom, work.algebra.normal(-low), lambda y, end: at_most(end, y))
+    )
+    return lower, None if high is None else _bounded(work, atom, high, at_most)
+
+
+def _bounded(work: Workspace, atom: Term, end: Term, compare: Callable[[Term, Term], Comparison]) -> Lemma:
+    """From the same bound in each round."""
+    goal = compare(atom, work.algebra.normal(end * T))
+
+    def proof(inner: Workspace) -> Fact:
+        if is_call(atom, "sum_t"):
+            summed = inner.over("sum_t", inner.show(compare(body(atom), end)))
+        elif is_call(atom, "E"):
+            summed = inner.over("E", _bounded(work, body(atom), end, compare).proof(inner))
+        else:
+            each = _bounded(work, work.algebra.normal(body(atom) / U), end, compare).proof(inner)
+            return Rewriter(inner).combine(goal, "weigh the arms", [(ONE, weighed(Rewriter(inner), each))])
+        return inner.combine(goal, "each round is in range", [(ONE, summed)])
+
+    return Lemma(goal, proof)
+
+
+def weighed(rewriter: Rewriter, fact: Fact) -> Fact:
+    """An inequality's mean under u."""
+    each = at_most(rewriter.by_factors(U * excess(fact.statement)), ZERO)
+    return rewriter.work.over("sum_i", rewriter.combine(each, "weigh the arms by u", [(U, fact)]))
+
+
+def _closed_form(work: Workspace, rate: Term) -> Lemma | None:
+    """An upper bound on the sum of a schedule."""
+    first, multiples = put(rate, t=ONE), map(Fraction, ("1", "3/2", "2", "3", "4"))
+    guesses = [
+        first * (1 + call("log", t)),
+        *(x for n in multiples for x in (n * t * rate - (n - 1) * first, n * t * rate)),
+    ]
+    many = work.samples.having({t: [[1, 2, 3, 10, 1000, 10**6]], T: [10**6]})
+    many.valid = many.present
+    for guess in map(work.algebra.normal, guesses):
+        value = call("when", t, -guess, 0)
+        step = at_most(value - earlier(value), -rate)
+        if many.holds(step):
+            goal = at_most(over_rounds(rate), work.algebra.normal(put(guess, t=T)))
+            return Lemma(goal, partial(_added_up, goal=goal, value=value, step=step))
+    return None
+
+
+def _added_up(work: Workspace, goal: Comparison, value: Term, step: Comparison) -> Fact:
+    summed = telescoped(work, value, step.right, work.show(step))
+    return of_totals(work).combine(goal, "add up the rates", [(ONE, summed)])
