@@ -84,55 +84,48 @@ def lift(target: Target, fact: Fact, arm: Term) -> Fact:
     return work.over("E", fact) if target.averaged else fact
 
 
-def solved(target: Target, theorem: Term, ceiling: Term, facts: list[Fact]) -> Fact:
-    assert target.cost is not None
-    line = target.work.algebra.line(theorem, target.cost)
-    assert line is not None
-    weight = target.work.algebra.normal(1 / line[0])
-    return target.rewriter.combine(
-        at_most(target.cost, ceiling), "the bound", [(weight, each) for each in facts]
-    )
+def at_each_arm(target: Target, x: Term, proof: Callable[[Term], Fact]) -> Iterator[Bound]:
+    """The bounds that x <= 0 gives. `proof` shows it at an arm, in the claim's terms."""
+
+    def solved(arm: Term, scale: Term, ceiling: Term) -> Fact:
+        assert target.cost is not None
+        return target.rewriter.combine(at_most(target.cost, ceiling), "the bound", [(1 / scale, proof(arm))])
+
+    algebra = target.work.algebra
+    for arm in target.arms if target.cost is not None else ():
+        with suppress(*DEAD_ENDS):
+            line = algebra.line(lifted(target, x, arm), target.cost or ZERO)
+            if line and target.work.samples.holds(at_most(ZERO, line[0], strict=True)):
+                ceiling = algebra.normal(-line[1] / line[0])
+                yield Bound(ceiling, partial(solved, arm, line[0], ceiling))
+
+
+def in_every_run(target: Target, x: Term, proof: Callable[[], Fact]) -> Iterator[Bound]:
+    """The bounds that follow if x <= 0 in every run, and at every arm."""
+    return at_each_arm(target, x, lambda arm: lift(target, proof(), arm))
 
 
 def bounds(target: Target, potential: Potential) -> Iterator[Bound]:
     work, rounds = target.work, Rounds(target.work, potential)
-    found = chain(allowances(rounds.rewriter, rounds.simplified), _from_the_claim(target, rounds))
-    for allowance in found:
+    for allowance in chain(allowances(rounds.rewriter, rounds.simplified), _from_the_claim(target, rounds)):
         summed = work.language.spread(totals.by_summands(work, allowance.bound), "sum_t", T)
         for floor in potential.floors:
-            for arm in target.arms:
-                with suppress(*DEAD_ENDS):
-                    theorem = lifted(target, floor.statement.left - rounds.start - summed, arm)
-                    if (ceiling := target.ceiling(theorem)) is not None:
-                        yield Bound(
-                            ceiling, partial(_proof, target, rounds, allowance, floor, arm, theorem, ceiling)
-                        )
+            x = floor.statement.left - rounds.start - summed
+            yield from at_each_arm(target, x, partial(_summed, target, rounds, allowance, floor))
 
 
-def _proof(
-    target: Target,
-    rounds: Rounds,
-    allowance: Allowance,
-    floor: Lemma,
-    arm: Term,
-    theorem: Term,
-    ceiling: Term,
-) -> Fact:
-    work, each = target.work, rounds.within(allowance)
+def _summed(target: Target, rounds: Rounds, allowance: Allowance, floor: Lemma, arm: Term) -> Fact:
+    work, each, whole = target.work, rounds.within(allowance), rounds.pathwise(floor)
     if rounds.is_drawn:  # the kernel accepts only an arm that is known before each draw
-        summed = totals.in_total(work, each if arm == i else work.at(each, i=arm))
-        whole = lift(target, rounds.pathwise(floor), arm)
-        joined = at_most(whole.statement.left, summed.statement.right)
-        return solved(
-            target,
-            theorem,
-            ceiling,
-            [work.combine(joined, "take expectations", [(ONE, whole), (ONE, summed)])],
+        whole, summed = (
+            lift(target, whole, arm),
+            totals.in_total(work, each if arm == i else work.at(each, i=arm)),
         )
-    summed, whole = work.over("sum_t", each), rounds.pathwise(floor)
+    else:
+        summed = work.over("sum_t", each)
     joined = at_most(whole.statement.left, summed.statement.right)
     fact = work.combine(joined, "sum over the rounds", [(ONE, whole), (ONE, summed)])
-    return solved(target, theorem, ceiling, [lift(target, fact, arm)])
+    return fact if rounds.is_drawn else lift(target, fact, arm)
 
 
 def _from_the_claim(target: Target, rounds: Rounds) -> Iterator[Allowance]:

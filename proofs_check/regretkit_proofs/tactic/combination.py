@@ -1,4 +1,4 @@
-"""Certificates that need no search: the goal is a weighted sum of what is cited, once equations are put in."""
+"""Certificates that need no search: once equations are put in, the goal is a weighted sum of lemmas."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -89,17 +89,10 @@ class Target:
             )
         return self._points
 
-    def ceiling(self, theorem: Term) -> Term | None:
-        """The bound on the cost that `theorem <= 0` gives."""
-        line = None if self.cost is None else self.work.algebra.line(theorem, self.cost)
-        if line is None or not self.work.samples.holds(at_most(ZERO, line[0], strict=True)):
-            return None
-        return self.work.algebra.normal(-line[1] / line[0])
-
     def outcomes(self, ceiling: Term | None, capped: bool = True) -> Samples:
         """Totals within their limits, with the cost as high as the ceiling allows."""
         points, random = self.points, np.random.default_rng(0)
-        formulas = [self.excess, *[ceiling or ZERO], *(each.statement for each in self.given)]
+        formulas = [self.excess, ceiling or ZERO, *(excess(each.statement) for each in self.given)]
         values: dict[Term, Array] = {}
         for x in dict.fromkeys(
             x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None

@@ -107,7 +107,9 @@ def _anchors(rewriter: Rewriter, x: Term) -> list[Term]:
 def _chords(rewriter: Rewriter, x: Term) -> Iterator[dict[str, Term]]:
     """x as (1 - share)*a + share*b, where the share is a cost."""
     low, high = COST_RANGES[rewriter.work.claim.costs]
-    for cost in (COST, LOSS) if low is not None and high is not None else ():
+    if low is None or high is None:
+        return
+    for cost in (COST, LOSS):
         if line := rewriter.algebra.line(x, cost):
             a, b = (rewriter.algebra.normal(line[0] * end + line[1]) for end in (low, high))
             yield {"x": rewriter.algebra.normal((cost - low) / (high - low)), "a": a, "b": b}

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from regretkit_proofs.kernel.language import K
-from regretkit_proofs.tactic.moves import Move
+from regretkit_proofs.tactic.moves import Move, shown
 from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import COST, LOSS, at_most, mentions, on_arm, total, unknowns
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Workspace
@@ -24,7 +25,7 @@ def is_rate(work: Workspace, base: Term) -> bool:
 
 def groups(work: Workspace, x: Term) -> dict[Term, Term]:
     """x as a sum of products of rates, none negative, each with what it multiplies."""
-    found = {}
+    found: dict[Term, Term] = {}
     for rate, part in work.algebra.split(x, lambda base: is_rate(work, base)).items():
         sign = work.samples.sign(rate)
         rate, part = (rate, part) if sign > 0 else (-rate, -part) if sign else (ONE, rate * part)
@@ -94,5 +95,5 @@ def moves(rewriter: Rewriter, x: Term) -> Iterator[Move]:
     for rate, part in found.items() if len(found) > 1 else ():
         for bound in options(work, part):
             if bound != part:
-                proof = lambda goal=at_most(part, bound), rate=rate: [(rate, work.show(goal))]  # noqa: E731
+                proof = partial(shown, work, rate, at_most(part, bound))
                 yield Move(x + rate * (bound - part), "bound one of the terms", proof)

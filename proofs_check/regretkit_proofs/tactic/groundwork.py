@@ -1,4 +1,4 @@
-"""What every proof about a rule starts from: the signs of its state, and that it is defined and plays legally."""
+"""What each proof about a rule starts from: the signs of its state, and that it is defined and legal."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What may be known of a goal's unknowns, and which of it the goal needs, as a question of real arithmetic."""
+"""What may be known of a goal's unknowns, and which of it the prover needs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

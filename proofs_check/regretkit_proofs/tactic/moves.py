@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import at_most, excess, unknowns
-from regretkit_proofs.tactic.workspace import Lemma, Parts
-from regretkit_reference.formula import Term
+from regretkit_proofs.tactic.workspace import Lemma, Parts, Workspace
+from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import distinct_parts
 
 
@@ -60,3 +60,7 @@ def _cited(rewriter: Rewriter, lemma: Lemma, scale: Term, sign: int) -> Callable
         return [(-scale, rewriter.work.step(statement, "the other way", [fact]))]
 
     return proof
+
+
+def shown(work: Workspace, weight: Term, goal: Comparison) -> Parts:
+    return [(weight, work.show(goal))]

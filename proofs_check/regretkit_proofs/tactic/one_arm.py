@@ -17,7 +17,7 @@ def with_one_arm(whole: Target, work: Workspace) -> Fact:
         raise Stuck("the claim is not about the regret")
     single, arm = work.assumed(work.standing[-1]), call("argmin_i", COST)
     mark, there = call("same", i, arm), put(COST, i=arm)
-    sign = work.step(at_most(ZERO, 1 - mark), "an indicator is 0 or 1", [work.axiom("indicator", a=arm)])
+    work.step(at_most(ZERO, 1 - mark), "an indicator is 0 or 1", [work.axiom("indicator", a=arm)])
     defined = work.step(equal(1 - mark, 1 - mark), "it is defined")
     facts = [
         single,
@@ -33,8 +33,5 @@ def with_one_arm(whole: Target, work: Workspace) -> Fact:
     facts = [work.fact("loss"), each, work.show(equal(over_arms(P), ONE)), alike]
     summed = work.over("sum_t", work.combine(at_most(LOSS, COST), "sum over the arms", (), facts))
     target = Target(work)
-    theorem = bounding.lifted(target, over_rounds(LOSS) - over_rounds(COST), target.arms[0])
-    ceiling = target.ceiling(theorem)
-    assert ceiling is not None
-    fact = bounding.solved(target, theorem, ceiling, [bounding.lift(target, summed, target.arms[0])])
-    return target.concluded(work, ceiling, fact)
+    bound = next(bounding.in_every_run(target, over_rounds(LOSS) - over_rounds(COST), lambda: summed))
+    return target.concluded(work, bound.ceiling, bound.proof())

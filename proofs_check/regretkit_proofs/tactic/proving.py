@@ -15,7 +15,7 @@ from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
 from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
-from regretkit_reference.formula import Comparison, term
+from regretkit_reference.formula import Comparison, Term, term
 from regretkit_reference.formula.algebra import ZERO
 
 SEVERAL = Comparison(K, ">=", term(2))
@@ -65,10 +65,11 @@ def _by_a_bound(target: Target) -> Fact:
     work = target.work
     work.features = [x for x in target.summands if is_named(x)]
     for bounds in (squares.bounds(target), *(bounding.bounds(target, each) for each in potentials(work))):
-        tries, seen = 0, set()
+        tries, seen = 0, set[Term]()
         with suppress(*DEAD_ENDS):
             for bound in bounds:
                 if bound.ceiling not in seen and target.follows(bound.ceiling):
+                    seen.add(bound.ceiling)
                     with suppress(*DEAD_ENDS):
                         return target.concluded(work, bound.ceiling, bound.proof())
                     if (tries := tries + 1) == MAX_TRIES:

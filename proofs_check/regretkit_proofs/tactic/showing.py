@@ -64,8 +64,8 @@ def _by_signs(work: Workspace, goal: Comparison) -> Fact:
 def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     rising, x = goal.ascending(), gap(goal)
     if rising.relation == "!=":
-        sides = (rising.left, rising.right)[:: work.samples.sign(x) or 1]
-        yield lambda: work.step(goal, "it has a sign", [work.show(at_most(*sides, strict=True))])
+        low, high = (rising.left, rising.right)[:: work.samples.sign(x) or 1]
+        yield lambda: work.step(goal, "it has a sign", [work.show(at_most(low, high, strict=True))])
     yield from _as_an_instance(work, goal)
     if rising.relation not in ("<", "<="):
         return
@@ -115,10 +115,12 @@ def _as_an_instance(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
             yield lambda arm=arm, general=general: work.at(work.show(general), i=arm)  # type: ignore[misc]
     state = work.setting.recurrences.state.values() if work.setting.recurrences else ()
     processes = calls_among(parts, *work.language.processes)
-    if any(x.arguments[0] == t - 1 and x.function not in state for x in processes):
-        if earlier(later := swapped(goal, {t - 1: t})) == goal:
-            yield lambda: work.at(work.general.show(later), t=t - 1)
-    last = {x: call(x.function, t, *x.arguments[1:]) for x in processes if x.arguments[0] == T}
+    later = swapped(goal, {t - 1: t})
+    if any(x.arguments[0] == t - 1 and x.function not in state for x in processes) and earlier(later) == goal:
+        yield lambda: work.at(work.general.show(later), t=t - 1)
+    last: dict[Term, Term] = {
+        x: call(x.function, t, *x.arguments[1:]) for x in processes if x.arguments[0] == T
+    }
     if last and not in_round(gap(goal)):
         yield lambda: work.at(work.show(swapped(goal, last)), t=T)
 

@@ -1,7 +1,7 @@
 """Blackwell's argument, for a play in proportion to the positive regrets: their squares grow slowly."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import partial
 
 from regretkit_proofs.kernel.language import T
 from regretkit_proofs.tactic import bounding, play, totals
@@ -22,7 +22,7 @@ from regretkit_proofs.tactic.terms import (
     over_rounds,
     put,
 )
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma
+from regretkit_proofs.tactic.workspace import Fact, Lemma
 from regretkit_reference.formula import Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -65,43 +65,23 @@ def _bounds(target: Target, regrets: Term, scale: Term, gain: Term) -> Iterator[
     value, last = over_arms(square), put(square, t=T)
     floor = Lemma(at_most(last, over_arms(last)), lambda inner: one_summand(inner, last))
     rounds = Rounds(work, Potential(value, value - earlier(value), Rewriter(work), [floor]))
+    lead = gain * (over_rounds(LOSS) - over_rounds(COST)) + Rewriter(work).simplified(put(regrets, t=ZERO))
+
+    def pathwise(allowance: Allowance, most: Term) -> Fact:
+        final, change = put(regrets, t=T), gain * (COST - LOSS)
+        summed = work.over("sum_t", rounds.within(allowance))
+        parts = [(1 / scale, rounds.pathwise(floor)), (1 / scale, summed)]
+        Rewriter(work).combine(at_most(call("max", final, 0) ** 2, most), "sum over the rounds", parts)
+        root = work.textbook("x <= sqrt(y) if max(x, 0)**2 <= y", "take roots", x=final, y=most)
+        kept = totals.telescoped(
+            work, -regrets, change, work.show(at_most(earlier(regrets) - regrets, change))
+        )
+        goal = at_most(lead, call("sqrt", most))
+        return target.rewriter.combine(goal, "the state keeps the regret", [(ONE, root), (ONE, kept)])
+
     for allowance in allowances(rounds.rewriter, rounds.simplified):
         summed = work.language.spread(totals.by_summands(work, allowance.bound), "sum_t", T)
         most = work.algebra.normal((rounds.start + summed) / scale)
-        lead = gain * (over_rounds(LOSS) - over_rounds(COST)) + Rewriter(work).simplified(
-            put(regrets, t=ZERO)
+        yield from bounding.in_every_run(
+            target, lead - call("sqrt", most), partial(pathwise, allowance, most)
         )
-        for arm in target.arms:
-            with suppress(*DEAD_ENDS):
-                theorem = bounding.lifted(target, lead - call("sqrt", most), arm)
-                if (ceiling := target.ceiling(theorem)) is not None:
-
-                    def proof(
-                        allowance: Allowance = allowance,
-                        most: Term = most,
-                        arm: Term = arm,
-                        theorem: Term = theorem,
-                        ceiling: Term = ceiling,
-                    ) -> Fact:
-                        parts = [
-                            (1 / scale, rounds.pathwise(floor)),
-                            (1 / scale, work.over("sum_t", rounds.within(allowance))),
-                        ]
-                        final = put(regrets, t=T)
-                        Rewriter(work).combine(
-                            at_most(call("max", final, 0) ** 2, most), "sum over the rounds", parts
-                        )
-                        root = work.textbook(
-                            "x <= sqrt(y) if max(x, 0)**2 <= y", "take roots", x=final, y=most
-                        )
-                        change = gain * (COST - LOSS)
-                        kept = totals.telescoped(
-                            work, -regrets, change, work.show(at_most(-regrets - earlier(-regrets), change))
-                        )
-                        goal = at_most(lead, call("sqrt", most))
-                        fact = target.rewriter.combine(
-                            goal, "the state keeps the regret", [(ONE, root), (ONE, kept)]
-                        )
-                        return bounding.solved(target, theorem, ceiling, [bounding.lift(target, fact, arm)])
-
-                    yield Bound(ceiling, proof)

@@ -47,7 +47,8 @@ def by_summands(work: Workspace, x: Term) -> Term:
     """x is simplified. In the result each summand is a constant times the loss, a cost or one named term."""
     algebra, parts = work.algebra, []
     for rate, group in fitting.groups(work, x).items():
-        ((timed, constant),) = algebra.split(rate, in_round).items()
+        timed = algebra.content(rate, in_round)
+        constant = algebra.normal(rate / timed)
         pieces = algebra.split(group, in_round)
         if not all(piece == ONE or is_call(piece, "loss", "c") or is_named(piece) for piece in pieces):
             size = algebra.content(group, lambda base: not in_round(base))

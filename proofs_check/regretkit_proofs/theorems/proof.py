@@ -94,7 +94,7 @@ class Proof:
         return Derivation(self.claim, tuple(self.needed(*conclusions)), dict(self.notation), self.adversary)
 
     def needed(self, *conclusions: int, after: int = 0) -> list[Step]:
-        """The steps that the conclusions rest on, numbered from after + 1, without those of failed attempts."""
+        """The steps that the conclusions rest on, numbered from after + 1. Failed attempts are left out."""
         needed = set(conclusions)
         for number in range(len(self.steps), 0, -1):
             if number in needed:
