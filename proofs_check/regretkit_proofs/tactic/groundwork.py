@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
+from regretkit_proofs import prover
 from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic.induction import invariant, learn
@@ -196,9 +197,22 @@ def restated(work: Workspace, fact: Fact, allowed: Sequence[Comparison]) -> int:
     return number
 
 
+def _implied(proof: Proof, conditions: Sequence[Comparison]) -> list[Comparison]:
+    language, assumed = proof.checker.language, assumptions(proof)
+    try:
+        return list(
+            filter(
+                Samples(variables(proof.claim, language, assumed, 4000, wide=True), language).holds,
+                conditions,
+            )
+        )
+    except OutOfReach:  # the assumptions leave too little room to hit by chance
+        return [
+            x for x in conditions if prover.derive(x, assumed, frozenset("KT"), proof.budget.share(1 / 20, 1))
+        ]
+
+
 def grounded(proof: Proof) -> tuple[Workspace, list[int]]:
     """With the steps that reach each of the kernel's goals but the claim."""
-    language, assumed = proof.checker.language, assumptions(proof)
-    samples = Samples(variables(proof.claim, language, assumed, 4000, wide=True), language)
-    work = workspace(proof, [each for each in simple_conditions(proof) if samples.holds(each)])
+    work = workspace(proof, _implied(proof, simple_conditions(proof)))
     return work, [reach(work, goal) for goal in proof.checker.setting.goals[:-1]]
