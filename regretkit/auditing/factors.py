@@ -4,19 +4,18 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from regretkit.auditing.search_record import SearchRecord
-from regretkit.auditing.small_games import values_at
-from regretkit.auditing.tightness import bounding
+from regretkit.auditing.tightness import Tightness
 from regretkit_proofs.kernel import Derivation, Rejected, check
 from regretkit_proofs.theorems import derive
-from regretkit_proofs.witness import Refutation, Witness, confirm
+from regretkit_proofs.witness import Refutation, Witness, confirm, measured
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Undecided, Undefined
 from regretkit_reference.formula import Comparison, evaluate
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.numbers import Enclosure, Real
-from regretkit_search.points import FINE, VAST, Point, described
+from regretkit_search.gap import bounding
+from regretkit_search.points import FINE, VAST, Point, Points, described
 
 DIGITS = 5
 
@@ -48,9 +47,9 @@ def _grows_without_limit(ceilings: list[tuple[float, Point]]) -> bool:
     return max(ceiling for ceiling, _ in ceilings) > 1.05 * within
 
 
-def provable(record: SearchRecord, proved: bool, budget: Budget) -> Factors:
+def provable(tightness: Tightness, proved: bool, budget: Budget) -> Factors:
     """The smallest factor that the theorems allow, if it can be proved."""
-    tightness, points = record.tightness, record.points
+    claim, points = tightness.claim, Points(tightness.claim)
     ceilings = [
         (tightness.ceiling(point), point)
         for point in points.on(VAST) + points.on(replace(FINE, reals=(0.5,)))
@@ -68,8 +67,8 @@ def provable(record: SearchRecord, proved: bool, budget: Budget) -> Factors:
         if (factor >= 1) == proved:
             break
         try:
-            proof = derive(scaled(record.claim, factor), budget.share(2 / 3))
-            if proof and check(proof, budget).claim == scaled(record.claim, factor):
+            proof = derive(scaled(claim, factor), budget.share(2 / 3))
+            if proof and check(proof, budget).claim == scaled(claim, factor):
                 return Factors(sufficient=factor, proof=proof)
         except (Rejected, Undecided):
             continue
@@ -94,8 +93,12 @@ def shown_by(witness: Witness, refutation: Refutation) -> Fraction | None:
 
 def demanded(witness: Witness, budget: Budget) -> Factors:
     """The factor that an instance demands of the bound, be it above 1 or below."""
-    goal, values = bounding(witness.claim.goal), values_at(witness, budget)
-    estimate = 0 if values is None else approximate(goal.left / goal.right, values)
+    try:
+        values = {name: float(value) for name, value in measured(witness, budget).items()}
+    except (Rejected, Undecided):
+        return Factors()
+    goal = bounding(witness.claim.goal)
+    estimate = approximate(goal.left / goal.right, {**witness.values, **values})
     if not 0 < estimate < math.inf:
         return Factors()
     unit = _unit(estimate, DIGITS)
@@ -108,10 +111,10 @@ def demanded(witness: Witness, budget: Budget) -> Factors:
     return Factors(necessary=factor, witness=witness)
 
 
-def vacuity(record: SearchRecord) -> str | None:
+def vacuity(tightness: Tightness) -> str | None:
     """Where the bound says nothing, in words."""
-    points = record.points.on(replace(FINE, reals=(0.5,), tunings=(1,)))
-    vacuous = [point for point in points if record.tightness.vacuous(point)]
+    points = Points(tightness.claim).on(replace(FINE, reals=(0.5,), tunings=(1,)))
+    vacuous = [point for point in points if tightness.vacuous(point)]
     if not vacuous:
         return None
     if len(vacuous) == len(points):

@@ -1,28 +1,27 @@
 """Counterexamples to a claim about someone's own code. No theorem covers it, so there is only search."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 
-from regretkit.auditing import sampled
-from regretkit.auditing.search_record import Counterexample, SearchRecord
-from regretkit.auditing.tables import TableSearch
+from regretkit.auditing.refuting import Counterexample, Refuter
 from regretkit.auditing.tightness import Tightness
 from regretkit_proofs.kernel import Rejected
-from regretkit_proofs.witness import Observed, Witness, confirm
+from regretkit_proofs.witness import Observed, confirm
+from regretkit_reference.adversary import Adversary
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, Undecided
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.games import sampling
 from regretkit_reference.instance import Table
-from regretkit_search.points import Point, described, size
-from regretkit_search.problem import BlackBox
-from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Player, Target
+from regretkit_search.points import Point, described
+from regretkit_search.problem import BlackBox, Problem
+from regretkit_search.search import Search, Suspect
+from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Player
 
-MAX_ARMS, MAX_HORIZON, MAX_CELLS = 4096, 10**4, 10**5
 UNSEARCHABLE = (
     "a claim about an implementation must bound its cost, mistakes or regret from above, "
     "against every adversary with costs in [0, 1]"
@@ -44,50 +43,38 @@ def black_box(
     return sampling.BlackBox(start)
 
 
-class _Observer(TableSearch):
-    def __init__(self, record: SearchRecord, implementation: Implementation) -> None:
-        super().__init__(record)
-        self.implementation, self.attempts = implementation, count()
-        self.failure = ""  # the first time that it could not be run
-
-    def player(self, point: Point, budget: Budget) -> BlackBox:
-        learner = black_box(self.implementation, self.record.claim, point)
-
-        def costs(tables: Sequence[Table]) -> list[float]:
-            try:
-                return [
-                    sampling.Observation(learner, table, self.record.seed).run(budget) for table in tables
-                ]
-            except (Declined, Misbehaved) as error:
-                self.failure = self.failure or f"not at every size: at {described(point)}, {error}"
-                raise
-
-        return BlackBox(self.implementation.game, costs)
-
-    def report(self) -> None:
-        super().report()
-        if self.failure:
-            self.record.coverage.insert(1, self.failure)
-
-    def playable(self, point: Point) -> bool:
-        fits = point["K"] <= MAX_ARMS and point["T"] <= MAX_HORIZON and size(point) <= MAX_CELLS
-        return fits and self.implementation.arms in (None, point["K"])
-
-    def ceiling(self, point: Point) -> float:
-        return 0 if self.tightness.vacuous(point) else math.inf
-
-    def confirmed(self, point: Point, table: Table, budget: Budget) -> Counterexample | None:
-        """By runs that the search never saw, with a share of the error probability."""
-        record, attempt = self.record, next(self.attempts)
-        test = Observed(
-            self.implementation.target.label, record.seed + attempt + 1, sampling.nth_error(attempt)
+class Observer(Refuter):
+    def __init__(self, claim: Claim, implementation: Implementation, seconds: float, seed: int) -> None:
+        super().__init__(
+            claim, Search(Problem(claim, BlackBox(implementation.game, self._regret)), seconds, seed)
         )
-        witness, learner = (
-            Witness(record.claim, point, table, test),
-            black_box(self.implementation, record.claim, point),
+        self.implementation, self.seeds = implementation, count(seed)
+        self.failures: list[str] = []  # where it could not be run
+
+    def _regret(self, table: Adversary, point: Point, budget: Budget) -> float:
+        assert isinstance(table, Table)
+        if self.implementation.arms not in (None, table.arms):
+            return math.nan
+        observation = sampling.Observation(
+            black_box(self.implementation, self.claim, point), table, next(self.seeds)
         )
         try:
-            refutation = confirm(witness, budget, implementation=learner)
+            return observation.run(budget) - float(min(table.totals()))
+        except (Declined, Misbehaved) as error:
+            self.failures.append(f"not at every size: at {described(point)}, {error}")
+            return math.nan
+
+    def confirmed(self, suspect: Suspect, budget: Budget) -> Counterexample | None:
+        """By runs that the search never saw, with a share of the error probability."""
+        attempt = next(self.tests)
+        test = Observed(
+            self.implementation.target.label, self.search.seed + attempt + 1, sampling.nth_error(attempt)
+        )
+        witness = replace(self.witness(suspect), support=test)
+        try:
+            refutation = confirm(
+                witness, budget, implementation=black_box(self.implementation, self.claim, suspect.point)
+            )
         except (Rejected, Undecided):
             return None
         return Counterexample(replace(witness, support=replace(test, runs=refutation.runs or 0)), refutation)
@@ -128,18 +115,3 @@ def check_ties(claim: Claim, implementation: Implementation) -> None:
             f"nothing ties {min(claim.untied)} to {label}, which would be run without it; "
             "write its value into the claim, or if it is a step's own, move its assumptions into the step"
         )
-
-
-def refute(record: SearchRecord, target: Target, budget: Budget) -> Counterexample | None:
-    with Implementation(target, budget) as implementation:
-        observer = _Observer(record, implementation)
-        if implementation.game != "bandit":
-            return observer.refute(budget)
-        for campaign, error, share in sampled.campaigns(record, budget):
-            learner = black_box(implementation, record.claim, campaign.setting)
-            table = campaign.attack(learner, error, share, everywhere=True).adversary
-            if isinstance(table, Table):
-                point = campaign.point(table.arms, table.horizon)
-                if found := observer.confirmed(point, table, budget):
-                    return found
-        return None

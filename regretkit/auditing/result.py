@@ -8,7 +8,6 @@ from typing import Any
 from regretkit.auditing.factors import Factors
 from regretkit.auditing.growth import Growth
 from regretkit.auditing.quantifiers import drawn_remarks, in_words, tuning_remarks, untied_remarks
-from regretkit.auditing.search_record import Nearest
 from regretkit.auditing.second_checker import CoqExport
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.claims import ClaimData
@@ -17,6 +16,7 @@ from regretkit_proofs.kernel import Derivation, Theorem
 from regretkit_proofs.witness import Refutation, Witness
 from regretkit_reference.claim import Basis, Verdict
 from regretkit_reference.numbers import Enclosure
+from regretkit_search.search import Nearest
 
 
 def number(value: Fraction | Enclosure | None) -> dict[str, str] | None:

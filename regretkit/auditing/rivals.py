@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretkit.auditing.search_record import Counterexample, SearchRecord
+from regretkit.auditing.refuting import Counterexample, confirmed
 from regretkit.auditing.tightness import Tightness
 from regretkit_proofs.theorems import PROVED_RULES, derive
 from regretkit_proofs.witness import Rival, Witness, rival_claim
@@ -13,7 +13,7 @@ from regretkit_reference.algorithms import Tuned, tune
 from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
-from regretkit_search.points import FINE, VAST, size
+from regretkit_search.points import FINE, VAST, Points, size
 
 MINIMAX_HORIZONS = {1: 1, 2: np.inf, 3: 50, 4: 12, 5: 6}  # by K: as far as the game's value is quick
 PROOFS = 3  # tried for each rival
@@ -27,18 +27,15 @@ def _rivals(claim: Claim) -> Iterator[Tuned]:
             yield rival
 
 
-def refute(record: SearchRecord, budget: Budget) -> Counterexample | None:
-    claim = record.claim
-    points = record.points.on(FINE)
+def refute(claim: Claim, coverage: list[str], budget: Budget) -> Counterexample | None:
+    points = Points(claim).on(FINE)
     if (claim.algorithm, claim.game) == ("any", "full"):
         solved = [point for point in points if point["T"] <= MINIMAX_HORIZONS.get(int(point["K"]), 0)]
         for point in solved:
-            if not budget.spent and (
-                found := record.confirmed(Witness(claim, point, support=Rival()), budget)
-            ):
+            if not budget.spent and (found := confirmed(Witness(claim, point, support=Rival()), budget)):
                 return found
-        record.coverage.append(f"the value of the game at {len(solved)} sizes")
-    points = sorted(points + record.points.on(VAST), key=size)
+        coverage.append(f"the value of the game at {len(solved)} sizes")
+    points = sorted(points + Points(claim).on(VAST), key=size)
     for rival in _rivals(claim):
         opposite = replace(
             claim, statement=claim.statement.negated(), algorithm=rival.name, parameters=rival.parameters
@@ -51,9 +48,7 @@ def refute(record: SearchRecord, budget: Budget) -> Counterexample | None:
         ]
         for point in beaten[:PROOFS]:
             guarantee = derive(rival_claim(claim, point, rival), budget.share(1 / 2))
-            if guarantee and (
-                found := record.confirmed(Witness(claim, point, support=Rival(guarantee)), budget)
-            ):
+            if guarantee and (found := confirmed(Witness(claim, point, support=Rival(guarantee)), budget)):
                 return found
-    record.coverage.append(f"the proved guarantees of the kit's algorithms at {len(points)} sizes")
+    coverage.append(f"the proved guarantees of the kit's algorithms at {len(points)} sizes")
     return None

@@ -1,4 +1,4 @@
-"""How near a claim is to failing, in floats. It steers the searches, and decides nothing."""
+"""How much room the theorems leave a claim, in floats. It steers the proofs, and decides nothing."""
 
 import math
 from collections.abc import Mapping
@@ -9,15 +9,13 @@ import numpy as np
 
 from regretkit_proofs.theorems import Bound, known_bounds
 from regretkit_reference.claim import Claim
-from regretkit_reference.formula import Call, Comparison, Symbol
+from regretkit_reference.formula import Comparison, Symbol
 from regretkit_reference.formula.approximation import approximate
+from regretkit_search.gap import bounding
 from regretkit_search.points import Point
 
 PAID = frozenset({"cost", "mistakes", "regret", "pseudo_regret"})
 PLAIN = PAID | {"best", "best_in_foresight"}
-
-# Floats cannot tell a ratio this near 1 from 1.
-NOISE = 1e-11
 
 
 def ratio(goal: Comparison, values: Mapping[str, Any]) -> Any:
@@ -26,15 +24,6 @@ def ratio(goal: Comparison, values: Mapping[str, Any]) -> Any:
     holds = left < right if goal.relation == "<" else left <= right
     with np.errstate(all="ignore"):
         return np.where(right > 0, np.divide(left, right), np.where(holds, 0, 1 + left - right))
-
-
-def bounding(statement: Comparison) -> Comparison:
-    """With the bound alone on the right: `cost <= best + x` is measured against x, and not best + x."""
-    statement, best = statement.ascending(), Symbol("best")
-    match statement.right:
-        case Call("+", terms) if best in terms:
-            return Comparison(statement.left - best, statement.relation, terms[terms[0] == best])
-    return statement
 
 
 class Tightness:
@@ -70,10 +59,6 @@ class Tightness:
         for premise in self.premises:
             found = np.where(approximate(premise, values), found, np.nan)
         return found
-
-    def at(self, point: Point, cost: Any, best: Any) -> Any:
-        """The left side over the right on a table; NaN where an assumption fails."""
-        return self._ratio(self._values(point, cost - best, best))
 
     def best_at_most(self, point: Point) -> float | None:
         caps = []

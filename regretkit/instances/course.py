@@ -1,6 +1,7 @@
 """How regret grows along an instance. It is in floats, and only for drawing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -13,8 +14,7 @@ from regretkit_reference.arithmetics.floating import FLOATING
 from regretkit_reference.games.sampling import runs
 from regretkit_reference.games.sampling.dealers import dealer_for
 from regretkit_reference.instance import Block, Table
-from regretkit_search.floating import simulation_of
-from regretkit_search.floating.plans import Phase, Plans
+from regretkit_search.instances import block_costs
 
 POINTS = 200
 BANDIT_RUNS = 32
@@ -37,11 +37,10 @@ def reference_course(tuned: Tuned, adversary: Adversary, seed: int = 0) -> Cours
     if tuned.game == "bandit":
         return _bandit_course(tuned, adversary, random)
     table = draw(adversary, random)
-    phases = list(_pieces(table))
-    plans = Plans(np.ones(table.arms, dtype=np.int64), phases, advice=table.advice)
-    paid = np.concatenate(list(simulation_of(tuned, table.arms, table.horizon).phase_costs(plans)))
-    totals = accumulate(cells.sum(axis=(1, 2)) * repeats for cells, repeats, _ in phases)
-    rounds = np.cumsum([cells.shape[1] * repeats[0] for cells, repeats, _ in phases])
+    pieces = tuple(_pieces(table))
+    paid = block_costs(tuned, Table(table.arms, pieces, table.advice))
+    totals = accumulate(costs_in(block, table.advice).sum(axis=0) * block.repeat for block in pieces)
+    rounds = np.cumsum([block.rounds for block in pieces])
     caption = "regret" if table is adversary else "regret on one draw"
     return Course(table, rounds, paid.cumsum() - [each.min() for each in totals], caption)
 
@@ -58,22 +57,16 @@ def _cuts(length: int, pieces: int) -> Any:
     return np.unique(np.linspace(0, length, pieces + 1).round().astype(np.int64))
 
 
-def _pieces(table: Table) -> Iterator[Phase]:
+def _pieces(table: Table) -> Iterator[Block]:
     """Every block gets its share of the points, however short it is."""
     pieces = max(1, POINTS // max(1, sum(block.rounds > 1 for block in table.blocks)))
     for block in filter(lambda block: block.rounds, table.blocks):
-        cells = costs_in(block, table.advice).T[:, :, np.newaxis]
-        outcomes: Any = block.floats()[:, -1:] if table.advice else None
         if block.repeat > 1:
-            counts = np.diff(_cuts(block.repeat, max(1, min(pieces, 10**7 // cells.size))))
-            yield from (Phase(cells, count, outcomes) for count in counts[:, np.newaxis])
-            continue
-        for start, stop in pairwise(_cuts(len(block.cells), pieces)):
-            yield Phase(
-                cells[:, start:stop],
-                np.ones(1, dtype=np.int64),
-                outcomes[start:stop] if table.advice else None,
-            )
+            counts = np.diff(_cuts(block.repeat, max(1, min(pieces, 10**7 // block.cells.size))))
+            yield from (replace(block, repeat=count) for count in counts.tolist())
+        else:
+            spans = pairwise(_cuts(len(block.cells), pieces))
+            yield from (replace(block, cells=block.cells[start:stop]) for start, stop in spans)
 
 
 def _bandit_course(tuned: Tuned, adversary: Adversary, random: Any) -> Course:

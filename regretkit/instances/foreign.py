@@ -1,7 +1,6 @@
 """A user's own learner as an opponent. Its cost is sampled, from the probabilities that it reports."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -25,6 +24,7 @@ from regretkit_reference.games.sampling.dealers import TableDealer
 from regretkit_reference.instance import Table
 from regretkit_reference.measured import Measured
 from regretkit_reference.numbers import Reals, refine
+from regretkit_search.instances import bandit_box
 from regretkit_search.problem import BlackBox
 from regretkit_validation.foreign import Implementation, Player, Rounds
 
@@ -75,16 +75,14 @@ class Foreign(Opponent):
             raise OutOfTime(f"{self} played only {len(rounds):,} rounds in time")
         return rounds
 
-    def player(self, effort: Effort) -> Any:
-        def costs(tables: Sequence[Table]) -> list[float]:
-            paid = [math.nan] * len(tables)
-            with suppress(OutOfTime):
-                for index, table in enumerate(tables):
-                    effort.budget.check()
-                    paid[index] = self.play(table, effort.seed, effort.budget).paid().sum()
-            return paid
+    def player(self, effort: Effort) -> BlackBox:
+        def regret(table: Adversary, point: object, budget: Budget) -> float:
+            assert isinstance(table, Table)
+            return float(self.play(table, effort.seed, budget).paid().sum() - min(table.totals()))
 
-        return sampling.BlackBox(self._start) if self.game == "bandit" else BlackBox(self.game, costs)
+        if self.game == "bandit":
+            return bandit_box(sampling.BlackBox(self._start), effort.seed)
+        return BlackBox(self.game, regret)
 
     def learner(self, arms: int, horizon: int, seed: int) -> Any:
         return _Remote(self._start(arms, horizon, seed), self.game)

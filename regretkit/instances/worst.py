@@ -1,5 +1,7 @@
 """The worst case: exactly where that is within reach, and otherwise the best that the searches find."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -8,18 +10,21 @@ from regretkit.instances.opponents import Opponent
 from regretkit.instances.request import Effort, Request
 from regretkit.instances.result import Instance, Quantity
 from regretkit_proofs.witness.optimum import Optimum, attained, optimum
+from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
+from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, OutOfReach, OutOfTime, Undecided
-from regretkit_reference.instance import Table
-from regretkit_reference.measured import Measured
+from regretkit_reference.formula.vocabulary import T
+from regretkit_reference.measuring import measure
 from regretkit_reference.space import Space
-from regretkit_search.constructions import Constructions
-from regretkit_search.floating import leaps
-from regretkit_search.portfolio import Portfolio
-from regretkit_search.problem import Engine, Problem
+from regretkit_search.floating.leaping import can_leap
+from regretkit_search.instances import regret_problem
+from regretkit_search.search import Search
 
 ROUND_SECONDS = 2e-5  # about what it takes to certify a round, once a run is too long for float arrays
 COMPILING_SECONDS = 3  # so that a rule whose loop must first be compiled still plays some tables
+PERSISTENCE = 5  # seconds, at most, for which a search goes on though it gains nothing
+UNROLLED_CELLS = 10**5  # beyond this, changing a few rounds gains too little over the constructions
 INTERRUPTED = "Interrupted: this is the best so far."
 
 
@@ -40,7 +45,9 @@ def worst_case(request: Request, opponent: Opponent, effort: Effort) -> Instance
     )
     bound = ceiling(tuned, request.arms, request.horizon, best_at_most=cap)
     goal = bound.number.upper if bound else None
-    table, upper, method = _search(opponent, space, goal, effort, notes)
+    table, upper, method = _hardest_table(
+        replace(request, best_at_most=cap), opponent, space, goal, effort, notes
+    )
     forced = opponent.value(table, "regret", effort)
     uppers = [end for end in (upper, goal) if end is not None and forced.basis == "certified"]
     at_most = attained(forced, uppers, request.horizon)
@@ -63,39 +70,64 @@ def _needs_a_perfect_expert(tuned: Tuned | None, request: Request) -> bool:
     return tuned is None or tuned.program(request.arms, request.horizon).traits.needs_a_perfect_expert
 
 
-def _search(
-    opponent: Opponent, space: Space, goal: Fraction | None, effort: Effort, notes: list[str]
-) -> tuple[Table, Fraction | None, str]:
+def _hardest_table(
+    request: Request,
+    opponent: Opponent,
+    space: Space,
+    goal: Fraction | None,
+    effort: Effort,
+    notes: list[str],
+) -> tuple[Adversary, Fraction | None, str]:
     """A table, a certified upper bound if it has one, and how it was found."""
+    tuned, cells = opponent.tuned, request.arms * request.horizon
     # A user's learner is sampled once the search is over.
-    searching = replace(effort, budget=effort.budget.share(0.85 if opponent.tuned else 0.7))
-    problem = Problem(opponent.player(searching), space)
-    engine: Engine = Portfolio(problem, searching.budget, effort.seed)
-    try:
-        if isinstance(problem.player, Tuned):
-            _check_certifiable(problem.player, space, effort)
-            found = None
-            if leaps(problem.player, space.arms, space.horizon):
-                engine = Constructions(problem)  # milliseconds, so that there is always a best so far
-                found = engine.run()
-            if found and goal is not None and found.score >= goal:
-                return found.table, None, found.engine
-            if solved := _solved(problem.player, space, searching, notes):
+    searching = replace(effort, budget=effort.budget.share(0.85 if tuned else 0.7))
+    search, least = _search(request, opponent, effort), min(0.2 + cells / 500, PERSISTENCE)
+    with _interruptible(search, notes):
+        if tuned is not None:
+            _check_certifiable(tuned, space, effort)
+            if can_leap(tuned.program(space.arms, space.horizon)):
+                search.open()  # it takes milliseconds, and then there is always a best so far
+                least *= cells <= UNROLLED_CELLS
+            if goal is not None and search.nearest and search.nearest.ratio * 2 * space.horizon >= goal:
+                return _best(search, tuned), None, "block constructions"
+            if solved := _solved(tuned, space, searching, notes):
                 return solved.table, solved.upper, "dynamic programming over the learner's states"
-            budget = searching.budget if found else searching.budget.at_least(COMPILING_SECONDS)
-            engine = Portfolio(problem, budget, effort.seed)
-            engine.found = found
-        for better in engine:
-            effort.progress(f"{better.engine}: {better.score:.8g}")
-    except KeyboardInterrupt:
-        if engine.found is None:
-            raise
-        notes.append(INTERRUPTED)
-    if engine.found is None:
-        raise OutOfTime("the budget ran out before one table was played")
+        budget = searching.budget if search.ranked() else searching.budget.at_least(COMPILING_SECONDS)
+        if least or not search.ranked():
+            search.explore(least, budget, progress=effort.progress)
     if searching.budget.spent:
         notes.append("The budget ended the search: this is the best so far.")
-    return engine.found.table, None, f"{engine.found.engine}; tried {engine.coverage}"
+    return _best(search, tuned), None, f"the best of {search.trials:,} tables"
+
+
+def _search(request: Request, opponent: Opponent, effort: Effort) -> Search:
+    """Against a bound that nothing meets."""
+    sizes, grid = [(request.arms, request.horizon)], request.grid
+    problem = regret_problem(
+        opponent.player(effort), 2 * T, sizes, request.adversary, request.best_at_most, grid
+    )
+    return Search(problem, effort.budget.remaining, effort.seed, effort.executor)
+
+
+@contextmanager
+def _interruptible(search: Search, notes: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if not search.ranked():
+            raise
+        notes.append(INTERRUPTED)
+
+
+def _best(search: Search, tuned: Tuned | None) -> Adversary:
+    if tuned is not None:
+        for doubt in search.home.doubts:
+            with suppress(Undecided):  # if the rule is truly undefined there, this says how
+                measure(tuned, search.suspect(doubt).adversary, Budget.of(0.5))
+    if not (ranked := search.ranked()):
+        raise OutOfTime("the budget ran out before one table was played")
+    return search.suspect(ranked[0]).adversary
 
 
 def _check_certifiable(tuned: Tuned, space: Space, effort: Effort) -> None:
@@ -119,28 +151,28 @@ def _solved(tuned: Tuned, space: Space, effort: Effort, notes: list[str]) -> Opt
 
 
 def _against_bandit(request: Request, opponent: Opponent, effort: Effort) -> Instance:
-    from regretkit_search import bandit
-
     if request.grid not in (1, None) or request.best_at_most is not None:
         raise InputError("--grid and --best-at-most do not apply to a bandit learner")
     if request.table and request.adversary == "adaptive":
         raise InputError("an adaptive adversary is not a table; write a .json file")
-    sizes = request.arms, request.horizon
-    found = bandit.worst_case(
-        opponent.player(effort),
-        *sizes,
-        request.adversary,
-        seed=effort.seed,
-        budget=effort.budget,
-        executor=effort.executor,
-        progress=effort.progress,
-    )
+    arms, horizon, notes = request.arms, request.horizon, list[str]()
+    if (seconds := horizon * (5e-5 + arms * 2e-7)) > max(2 * effort.budget.remaining, 5):
+        raise OutOfReach(
+            f"a bandit learner plays every round, so even a few runs at K = {arms:,}, T = {horizon:,} "
+            f"take about {seconds:,.0f} s; choose a smaller T or a larger budget"
+        )
+    search = _search(replace(request, grid=None), opponent, effort)
+    with _interruptible(search, notes):
+        budget = effort.budget.share(1 / 2).at_least(COMPILING_SECONDS)
+        search.explore(min(1.5 + 5 * seconds, PERSISTENCE), budget, progress=effort.progress)
+    adversary = _best(search, opponent.tuned)
     return Instance(
         request.name,
-        found.adversary,
-        Measured.of(found.value, found.mean, found.runs, found.error_probability),
-        f"search, confirmed on fresh runs: {found.description}",
+        adversary,
+        opponent.value(adversary, "regret", effort),
+        f"the best of {search.trials:,} adversaries, measured on fresh runs",
         against=str(opponent),
         grid=None,
-        bound=ceiling(opponent.tuned, *sizes, adversary=request.adversary),
+        bound=ceiling(opponent.tuned, arms, horizon, adversary=request.adversary),
+        notes=tuple(notes),
     )

@@ -13,8 +13,6 @@ from regretkit_reference.errors import OutOfReach, OutOfTime
 from regretkit_reference.measuring import measure
 from regretkit_reference.shortcuts import histories, lattice
 from regretkit_reference.space import Space
-from regretkit_search.exhaustive import Exhaustive
-from regretkit_search.problem import Problem
 
 
 def weighing(weight):
@@ -97,18 +95,6 @@ def test_both_programmes_agree_with_brute_force(player, space):
         regret = measure(tuned, table).regret.enclosure()
         assert float(regret) == pytest.approx(truth, abs=1e-12)
         assert regret.lower <= upper <= regret.upper + Fraction(1, 10**12)
-
-
-@pytest.mark.parametrize("player", PLAYERS)
-def test_exhaustive_search_takes_any_objective(player):
-    tuned, paid = PLAYERS[player]
-
-    def objective(cost, best):
-        return cost / (1 + best / 3)
-
-    engine = Exhaustive(Problem(tuned, Space(2, 5), objective))
-    assert engine.run().score == pytest.approx(brute_force(paid, Space(2, 5), objective))
-    assert engine.exhausted
 
 
 @pytest.mark.parametrize(

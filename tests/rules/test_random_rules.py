@@ -33,8 +33,8 @@ from regretkit_reference.shortcuts import (
     tables,
 )
 from regretkit_reference.space import Space
-from regretkit_search.floating import compiling, primitives, simulation_of
-from regretkit_search.floating.plans import Phase, Plans
+from regretkit_search.plans import Phase, Plan
+from searching import leapt_cost, looped_cost
 
 SLACK = number(10) ** -60  # the oracle's own error
 
@@ -130,16 +130,14 @@ def check_simulation(trial):
     sizes = np.array([size for size in (split, trial.arms - split) if size])
     phases = []
     for repeat in 1, 5, 2:
-        phase = Phase.of([[rng.randint(0, trial.grid) for _ in sizes] for _ in range(2)], repeat)
-        phases.append(
-            phase._replace(outcomes=np.array([[rng.randint(0, 1)], [0]])) if trial.advice else phase
-        )
-    plans = Plans(sizes, phases, trial.grid, trial.advice)
-    truth = trial.oracle(16).cost(plans.table(0).rows())
-    simulation = simulation_of(trial.tuned, trial.arms, 16)
-    (cost,) = simulation.costs(plans)
-    assert np.isnan(cost) or abs(cost - truth) < 1e-6
-    trial.taken[type(simulation).__name__] += not np.isnan(cost)
+        rows = [[rng.randint(0, trial.grid) / trial.grid for _ in sizes] for _ in range(2)]
+        phases.append(Phase(np.column_stack([rows, [trial.advice and rng.randint(0, 1), 0]]), 2 * repeat))
+    plan = Plan.of(sizes, *phases)
+    truth = trial.oracle(16).cost(plan.adversary(trial.advice).rows())
+    for method in looped_cost, leapt_cost:
+        if (cost := method(trial.tuned, plan)) is not None and not np.isnan(cost):
+            assert abs(cost - truth) < 1e-6
+            trial.taken[method.__name__] += 1
 
 
 def check_optimum(trial):
@@ -183,9 +181,6 @@ def count_shortcuts(monkeypatch):
         monkeypatch.setattr(repeats, name, least)
     monkeypatch.setattr(tables, "FEW_CELLS", 4)
     monkeypatch.setattr(independent, "FEW_BRANCHES", 4)
-    # Compiling each rule's loop would take a second, so Python runs it.
-    monkeypatch.setattr(compiling, "_compiled", compiling._compiled.__wrapped__)
-    monkeypatch.setattr(primitives, "compiled", lambda loop: loop)
     count("arrays of totals", arrays.SummingPlayer, "at_once")
     count("arrays of increments", arrays.AdditivePlayer, "at_once")
     count("skipped passes", players.TablePlayer, "skip", lambda *_: True)
@@ -228,7 +223,7 @@ CHECKS = {
         "certified, plain loop, floats, refused, idle draws, twin draws",
     ),
     "independent": (check_independent, EITHER, 100, "spread of totals, counted rows"),
-    "simulations": (check_simulation, EITHER, 120, "Leaping, Stepping"),
+    "simulations": (check_simulation, EITHER, 120, "leapt_cost, looped_cost"),
     "optima": (check_optimum, [*EITHER, "bandit"], 50, "histories, lattice"),
 }
 

@@ -17,8 +17,8 @@ from regretkit_reference.games.estimating import estimated_cost
 from regretkit_reference.games.sampling.dealers import TableDealer
 from regretkit_reference.games.sampling.runs import in_floats
 from regretkit_reference.instance import Block, Table
-from regretkit_search.floating import simulation_of
-from regretkit_search.floating.plans import Phase, Plans
+from regretkit_search.plans import Phase, Plan
+from searching import looped_cost
 
 TOTALS = "S(i) = 0", "S(i) = S(i) + c(i)"
 
@@ -165,9 +165,9 @@ def test_an_equation_may_have_branches(term):
 
 def test_arms_that_a_tie_rule_sets_apart_in_the_state_are_not_searched_as_one():
     rule = fields("full", "p(i) = proportional(exp(-S(i)))", "S(i) = 0", "S(i) = S(i) + c(i)*leader(t)")
-    plans = Plans(np.array([2, 1]), [Phase.of([[1, 0]], 4)])
-    truth = Literal(rule, 3, 4).cost(plans.table(0).rows())
-    assert simulation_of(tuned(rule), 3, 4).costs(plans)[0] == pytest.approx(float(truth))
+    plan = Plan.of([2, 1], Phase.of([[1, 0]], 4))
+    truth = Literal(rule, 3, 4).cost(plan.adversary(advice=False).rows())
+    assert looped_cost(tuned(rule), plan) == pytest.approx(float(truth))
 
 
 def test_a_factor_that_singles_out_the_first_arm_is_not_the_same_for_twins():

@@ -1,185 +1,225 @@
-"""A rule's steps as a loop for Numba. The source holds only text chosen here, and never a user's."""
+"""A rule, a plan's manners and a claim's sums, as one loop that Python can run and Numba can compile."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from regretkit_reference.algorithms.code import Code, Equation, Stage
-from regretkit_reference.algorithms.machine import Machine
-from regretkit_reference.formula.terms import MIRRORED, UNARY
+from regretkit_reference.algorithms import Program
+from regretkit_reference.algorithms.code import Code
+from regretkit_reference.algorithms.recurrence import written_out
+from regretkit_reference.claim.form import calls_of
+from regretkit_reference.claim.language import COMPARATOR, MEANS, SWITCHING
+from regretkit_reference.claim.watching import watched
+from regretkit_reference.formula import Symbol, Term, call
+from regretkit_reference.formula.algebra import distinct_parts, replaced
 from regretkit_reference.formula.vocabulary import (
-    BIT,
-    CHECKED,
-    EACH,
-    ENTRY,
+    ADVICE,
+    ARM,
+    COST,
+    DRAWN,
     KEPT,
-    MEAN,
-    RAISED,
-    RESCALED,
-    SHARES,
+    LOSS,
+    OUTCOME,
+    SEEN,
     is_vector,
+    name_of,
+    names_in,
+    t,
+    vector,
 )
 from regretkit_search.floating import primitives
-
-# Each takes its operands' entries for one team.
-_ENTRYWISE = {
-    **{name: f"np.{name}({{0}})" for name in UNARY},
-    **{name: f"({{0}} + {{1}})*0 + (snapped({{0}} - {{1}}, {{0}}) {name} 0)" for name in MIRRORED},
-    **{name: f"{{0}} {name} {{1}}" for name in ("+", "-", "*", "/", "**")},
-    **dict.fromkeys(("min", "and"), "np.minimum({0}, {1})"),
-    **dict.fromkeys(("max", "or"), "np.maximum({0}, {1})"),
-    "neg": "-{0}",
-    "floor": "np.floor({0} + TIE*abs({0}))",
-    "ceil": "np.ceil({0} - TIE*abs({0}))",
-    "if": "{1} if {0} == 1 else {2} if {0} == 0 else nan",
-    EACH: "{1}",
-    RAISED: "{0} + {1} if team == {2} else {0}",
-    BIT: "{0} if {0}*(1 - {0}) == 0 else nan",
-    KEPT: "{0}",
-}
-_WITH_JUMPS = {"+": "snapped({0} + {1}, {0})", "-": "snapped({0} - {1}, {0})", "/": "finite({0}/{1})"}
-# Each of these takes whole vectors.
-_TO_SCALAR = {
-    "sum_i": "total(sizes, {0})",
-    "min_i": "extreme({0}, -1.0)",
-    "max_i": "extreme({0}, 1.0)",
-    "vote": "vote(sizes, {0}, {1})",
-    MEAN: "mean(sizes, {0}, {1})",
-    ENTRY: "{0}[{1}]",
-}
-_TO_VECTOR = {name: name for name in ("proportional", "project", "leader")}
-_TO_VECTOR |= {SHARES: "shares", CHECKED: "checked", RESCALED: "rescaled"}
+from regretkit_search.floating.writing import Lines, Names, Writer
+from regretkit_search.spelling import FORESEEN_LOSS
 
 _LOOP = """\
-def loop(cells, outcomes, unit, ends, repeats, sizes, given, paid, chased):
-    teams, t, search = len(sizes), 0.0, np.empty(4)
-    c, advice = np.empty(teams), np.empty(teams)
+def loop(cells, phases, sizes, values, u, uniforms, luck, elapsed, memory, record, work, search, least):
+    teams, outcome = len(sizes), nan
+{declarations}
 {setup}
-    for phase in range(len(repeats)):
-        for _ in range(repeats[phase]):
-            for row in range(ends[phase], ends[phase + 1]):
+    for game in range(len(memory)):
+        rows, lucky, t = cells[game % len(cells)], luck[game], np.float64(1)
+{start}
+        if elapsed:
+{load}
+        t = np.float64(elapsed)
+        for phase in range(len(phases)):
+            first, count, hold = phases[phase, 0], phases[phase, 1], phases[phase, 2]
+            manner, row, held = phases[phase, 3], count - 1, hold
+            for n in range(phases[phase, 4]):
                 t += 1
-                outcome = outcomes[row]
-                for team in range(teams):
-                    c[team] = cells[row, team]/unit
-                    advice[team] = abs(c[team] - outcome)
+                lucky = 0 if lucky + teams + 2 > len(uniforms) else lucky
+                fresh = n == 0 or manner == CHASING or manner >= COINS
+                if manner == DRAWN:
+                    row, lucky = int(uniforms[lucky]*count), lucky + 1
+                elif held == hold:
+                    row, held, fresh = (row + 1 if row + 1 < count else 0), 0, fresh or count > 1
+                    fresh = fresh or manner == SEESAW
+                held += 1
 {round}
+                if len(record):
+                    for team in range(teams):
+                        record[int(t) - 1, team] = c[team]
+                    record[int(t) - 1, teams], record[int(t) - 1, teams + 1] = outcome, loss
+{store}
 """
-_ROOT_STEPS = 100
+# In each, {play} is the distribution or the guess.
+_ADVISE = """\
+outcome = rows[first + row, teams]
+for team in range(teams): advice[team] = abs(rows[first + row, team] - outcome)"""
+_VOTE = """\
+outcome = 1 - {play} if manner == CHASING else outcome
+for team in range(teams): c[team] = means[team] = abs(advice[team] - outcome)
+loss = foreseen = abs({play} - outcome)"""
+_PAY = """\
+if fresh: deal(c, means, rows[first + row], manner, {play})
+if manner == COINS:
+    for team in range(teams): c[team] = 1.0*(uniforms[lucky + team] < means[team])
+    lucky += teams
+elif manner == DRAWN:
+    for team in range(teams):
+        means[team] = 0
+        for other in range(count): means[team] += rows[first + other, team]/count
+loss = mean(sizes, {play}, c)
+foreseen = mean(sizes, {play}, means) if manner >= COINS else loss"""
+_DRAW = """\
+arm, lucky = draw({play}, uniforms[lucky]), lucky + 1
+seen = c[arm]"""
 
-Names = dict[int, str]  # the variable that holds each place of a code
+# By NumPy's rules 1/0 is a value, which a branch that is not taken may hold. The loop allocates nothing, and
+# compiles much sooner if it need not count references.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_TOLD = {
+    COST: "c", MEANS: "means", ADVICE: "advice", DRAWN: "drawn", OUTCOME: "outcome", LOSS: "loss",
+    FORESEEN_LOSS: "foreseen", SEEN: "seen",
+}  # fmt: skip
 
 
 class Loop:
-    """`run` adds each phase's cost to `paid`. Its `given` has a row for each place of `inputs`.
+    """It plays a batch of games, and leaves each one's state in `memory`, where `slots` finds the atoms.
 
-    If `chased` is not empty, the likeliest arm costs 1 in each round, the others 0, and it is noted there.
+    The rule plays by its reduced recurrence. Any of its own names that the atoms use are kept beside that.
     """
 
-    def __init__(self, machine: Machine) -> None:
-        self.inputs: list[int] = []
-        self._templates = _ENTRYWISE if machine.program.traits.continuous else _ENTRYWISE | _WITH_JUMPS
-        self._setup: list[str] = []
-        self._round: list[str] = []
-        self._depth, self._count, self._vectors = 4, 0, {"c", "advice"}
-        self._write_round(machine)
-        self.run = _compiled(_LOOP.format(setup="\n".join(self._setup), round="\n".join(self._round)))
+    def __init__(
+        self,
+        program: Program,
+        formulas: Mapping[Term, Term],
+        variables: Sequence[Term],
+        atoms: Sequence[Term],
+    ) -> None:
+        rule, spellings = program.rule, program.spellings
+        definitions = {spellings[symbol]: x for symbol, x in formulas.items() if spellings[symbol] != x}
+        constants = {x: f"values[{index}]" for index, x in enumerate(variables)} | {COMPARATOR: "u"}
+        self._rule, self._lowered = rule, program.lowered
+        self._writer = Writer(
+            Code(definitions), constants, not program.traits.continuous, rule.game == "bandit"
+        )
+        self._conditions = [
+            replaced(each.as_term(), spellings)
+            for parameter in rule.parameters.values()
+            for each in parameter.given
+        ]
+        self.switching = calls_of([SWITCHING], atoms)
+        self._played = (Symbol if rule.game == "advice" else vector)("what is played")
+        lowered = program.lowered
+        self._start: dict[Term, Term] = dict(zip(lowered.state, lowered.start, strict=True))
+        self._update: dict[Term, Term] = dict(zip(lowered.state, lowered.update, strict=True))
+        kept = self._watch([x for x in atoms if x not in self.switching], spellings)
+        state = [*self._start, *self.switching]
+        self.slots = {atom: state.index(kept.get(atom, atom)) for atom in atoms}
+        self.width = len(state)
+        self.source = self._source()
+        self.scratch = self._writer.width
+        self.steps = len(self._writer.code.steps) + 60 * ("solve" in program.traits.functions)
 
-    def _write_round(self, machine: Machine) -> None:
-        code = machine.code
-        names = dict(zip(machine.inputs, ("c", "arm", "seen", "advice", "outcome"), strict=True))
-        names |= {machine.program.round_place: "t"} | {
-            place: self._input(code, place) for place in machine.state
+    def _watch(self, atoms: list[Term], spellings: Mapping[Term, Term]) -> dict[Term, Term]:
+        """Add the state that the atoms need, and give the name of each."""
+        watching = watched(self._rule, atoms)
+        recurrence = written_out(watching.rule)
+        renamed = {
+            x: (vector if is_vector(x) else Symbol)(f"{name_of(x)} as written") for x in recurrence.start
         }
-        play = self._value(code, names, machine.play[0])
-        if machine.program.rule.game == "advice":
-            self._line(f"paid[phase] += abs({play} - outcome)")
-        else:
-            self._line(f"arm = first_at({play}, extreme({play}, 1.0))")
-            with self._block("if len(chased):"):
-                self._line("chased[int(t) - 1] = arm")
-                self._assign("c", "1.0 if team == arm else 0.0")
-            self._line("seen = c[arm]")
-            self._line(f"paid[phase] += mean(sizes, {play}, c)")
-        updates = [self._value(code, names, place) for place in machine.update]
-        for place, update in zip(machine.state, updates, strict=True):
-            self._assign(names[place], self._entry(update))
+        values = {**spellings, **renamed, recurrence.play: self._played}
+        needed = [watching.on_state(atom) for atom in atoms]
+        for name in needed:
+            if renamed[name] not in self._start:
+                self._start[renamed[name]] = replaced(recurrence.start[name], spellings)
+                update = self._update[renamed[name]] = call(KEPT, replaced(recurrence.update[name], values))
+                needed += [x for x in renamed if renamed[x] in names_in(update)]
+        return {atom: renamed[watching.on_state(atom)] for atom in atoms}
 
-    def _value(self, code: Code, names: Names, place: int) -> str:
-        if place in names:
-            return names[place]
-        step = code.steps[place]
-        if step.stage == Stage.SIZES:
-            names[place] = self._input(code, place)
-            return names[place]
-        operands = [self._value(code, names, operand) for operand in step.operands]
-        name = names[place] = self._variable(is_vector(step.term))
-        if step.equation is not None:
-            self._solve(name, step.equation, operands)
-        elif step.function == "list":
-            self._assign(name, f"({', '.join(operands[1:])},)[team]")
-        elif step.function in _TO_SCALAR:
-            self._line(f"{name} = {_TO_SCALAR[step.function].format(*operands)}")
-        elif step.function in _TO_VECTOR:
-            self._line(f"{_TO_VECTOR[step.function]}({name}, sizes, {operands[0]})")
-        else:
-            self._assign(name, self._templates[step.function].format(*map(self._entry, operands)))
-        return name
+    def _source(self) -> str:
+        writer = self._writer
+        told = {x: writer.variable(is_vector(x), name) for x, name in _TOLD.items()} | {t: "t", ARM: "arm"}
+        state = {x: writer.variable(is_vector(x)) for x in (*self._start, *self.switching)}
+        parts = {"start": Lines(2), "load": Lines(3), "round": Lines(4), "store": Lines(2)}
+        writer.lines = parts["start"]
+        self._write_start(state)
+        writer.lines = parts["round"]
+        self._write_round({writer.code.place(x): name for x, name in (told | state).items()}, state)
+        for slot, name in enumerate(state.values()):
+            place = f"memory[game, {slot}, {'0' if writer.entry(name) == name else 'team'}]"
+            writer.lines = parts["load"]
+            writer.assign(name, place)
+            parts["store"].for_each_team(f"memory[game, {slot}, team] = {writer.entry(name)}")
+        return _LOOP.format(declarations=writer.declarations, setup=writer.setup, **parts)
 
-    def _solve(self, name: str, equation: Equation, operands: list[str]) -> None:
-        """With a root for each arm, the search is run for one team at a time."""
-        each, unknown = equation.for_each_arm, self._variable(equation.for_each_arm)
-        root, done = self._variable(False), self._variable(False)
-        low, high = (f"{end}[solved]" if end in self._vectors else end for end in operands[:2])
-        with self._block(f"for solved in range({'teams' if each else 1}):"):
-            self._line(f"{root} = {low}")
-            with self._block(f"for step in range({_ROOT_STEPS}):"):
-                self._assign(unknown, root)
-                excess = self._value(equation.code, dict(enumerate([unknown, *operands[2:]])), equation.place)
-                excess += "[solved]" * each
-                self._line(f"{root}, {done} = next_guess(step, search, {root}, {excess}, {high})")
-                with self._block(f"if {done}:"):
-                    self._line("break")
-            self._line(f"{name}{'[solved]' * each} = {root}")
+    def _write_start(self, state: Mapping[Term, str]) -> None:
+        writer = self._writer
+        names = {writer.code.place(t): "t"}
+        for x, first in self._start.items():
+            writer.assign(state[x], writer.entry(writer.value(first, names)))
+        if self.switching:
+            writer.lines.add("clear(least)")
 
-    def _input(self, code: Code, place: int) -> str:
-        vector = is_vector(code.steps[place].term)
-        name = self._variable(vector, f"given[{len(self.inputs)}]" + (".copy()" if vector else "[0]"))
-        self.inputs.append(place)
-        return name
+    def _write_round(self, names: Names, state: Mapping[Term, str]) -> None:
+        writer, advice = self._writer, self._rule.game == "advice"
+        parts = set(distinct_parts(*self._update.values()))
+        self._add(_ADVISE.splitlines() * advice)
+        play = names[writer.code.place(self._played)] = writer.value(self._lowered.play, names)
+        self._add((_VOTE if advice else _PAY).format(play=play).splitlines())
+        if not parts.isdisjoint((ARM, SEEN, DRAWN)):
+            self._add(_DRAW.format(play=play).splitlines())
+        for condition in self._conditions:
+            holds = writer.value(call("min_i", condition), names)
+            writer.lines.add(f"if {holds} != 1: loss = foreseen = nan")
+        self._add(["switch(least, c)"] * bool(self.switching))
+        for x in self.switching:
+            switches = f"int(min(max({writer.value(x.arguments[0], names)}, 0), len(least) - 1))"
+            writer.assign(state[x], f"extreme(least[{switches}], -1.0)")
+        if DRAWN in parts:
+            writer.assign("drawn", "1.0*(team == arm)")
+        updates = {state[x]: writer.value(update, names) for x, update in self._update.items()}
+        for name in sorted(updates, key=lambda name: writer.entry(name) == name):
+            writer.assign(name, writer.entry(updates[name]))
 
-    def _variable(self, vector: bool, first: str | None = None) -> str:
-        name, self._count = f"x{self._count}", self._count + 1
-        self._setup.append(f"    {name} = {first or ('np.empty(teams)' if vector else '0.0')}")
-        if vector:
-            self._vectors.add(name)
-        return name
-
-    def _entry(self, name: str) -> str:
-        return f"{name}[team]" if name in self._vectors else name
-
-    def _assign(self, name: str, formula: str) -> None:
-        loop = "for team in range(teams): " * (name in self._vectors)
-        self._line(f"{loop}{self._entry(name)} = {formula}")
-
-    def _line(self, text: str) -> None:
-        self._round.append("    " * self._depth + text)
-
-    @contextmanager
-    def _block(self, heading: str) -> Iterator[None]:
-        self._line(heading)
-        self._depth += 1
-        yield
-        self._depth -= 1
+    def _add(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._writer.lines.add(line)
 
 
-@lru_cache(maxsize=32)
-def _compiled(source: str) -> Callable[..., None]:
-    names: dict[str, Any] = {**vars(primitives), "np": np, "nan": math.nan}
+@lru_cache(maxsize=64)
+def interpreted(source: str) -> Callable[..., None]:
+    names: dict[str, Any] = {**vars(primitives), "nan": np.float64(math.nan), "inf": math.inf}
     exec(source, names)
-    loop: Callable[..., None] = primitives.compiled(names["loop"])
+    loop: Callable[..., None] = names["loop"]
     return loop
+
+
+@lru_cache(maxsize=64)
+def compiled(source: str) -> Callable[..., None]:
+    return _compiler()(interpreted(source))
+
+
+@cache
+def _compiler() -> Callable[[Callable[..., None]], Callable[..., None]]:
+    import numba  # it is slow to import
+
+    for primitive in primitives.PRIMITIVES:
+        numba.extending.register_jitable(**_OPTIONS)(primitive)
+    compiler: Callable[[Callable[..., None]], Callable[..., None]] = numba.njit(**_OPTIONS)
+    return compiler

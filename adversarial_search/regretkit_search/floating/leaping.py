@@ -5,87 +5,108 @@ the states at all the rounds that matter are built directly, and the rule runs o
 """
 
 import math
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regretkit_reference.algorithms import Traits
-from regretkit_reference.effort import Budget
+from regretkit_reference.algorithms import Program, first_learner
+from regretkit_reference.arithmetics.floating import Floating
 from regretkit_reference.formula.vocabulary import COST
-from regretkit_search.floating.plans import Phase, Plans
+from regretkit_reference.numbers import Real, Scalar
 from regretkit_search.floating.quadrature import Quadrature, quadrature_for
-from regretkit_search.floating.simulation import Simulation
+from regretkit_search.plans import Floats, Plan
 
 MAX_REFINEMENTS = 20
+HUGE = 1e100  # a larger rate plays alike, and might overflow
 
 
-def can_leap(traits: Traits, votes: bool) -> bool:
-    if traits.summing or votes or len(traits.increments) != 1:
+def can_leap(program: Program) -> bool:
+    """Whether a repeated block is scored in about the time of one pass."""
+    traits = program.traits
+    if traits.summing or program.rule.game == "advice" or len(traits.increments) != 1:
         return traits.summing
     ((name, increment),) = traits.increments.items()
     return increment.operator == "+" or name in traits.scale_free
+
+
+class _Teams(Floating):
+    def scalar(self, number: Real) -> Scalar:
+        return np.clip(super().scalar(number), -HUGE, HUGE)
+
+
+@lru_cache(maxsize=64)
+def team_learner(program: Program, sizes: tuple[int, ...]) -> Any:
+    """One for which an entry stands for a team of identical arms."""
+    program.check_ends()
+    return first_learner(program, _Teams(np.array(sizes, dtype=float)))
 
 
 def _flat(array: Any, shape: tuple[int, ...]) -> Any:
     return np.broadcast_to(array, shape).reshape(shape[0], -1)
 
 
-class Leaping(Simulation):
-    """Arrays here have the axes (teams, rows of the block, passes through it, tables)."""
+class _Block(NamedTuple):
+    cells: Floats
+    outcomes: Floats
+    repeats: int
+    played: int  # rounds before it
 
-    @property
-    def _is_relative(self) -> bool:
-        """Whether a shift common to all the standings changes nothing."""
-        ((name, increment),) = self.traits.increments.items()
-        return increment.operator == "*" or name in self.traits.shift_free
 
-    def _costs(self, plans: Plans, count: int, budget: Budget) -> list[Any]:
-        standing, played, costs = np.zeros((len(plans.sizes), 1)), np.zeros(1), []
-        for phase in plans.phases:
-            repeats = np.broadcast_to(phase.repeats, count)
-            paid, standing = self._phase(phase._replace(repeats=repeats), plans, standing, played)
-            played = played + phase.cells.shape[1] * phase.repeats
-            costs.append(paid)
+class Leaping:
+    """Arrays here have the axes (teams, rows of the block, passes through it)."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.traits = program, program.traits
+        ((name, self.increment),) = self.traits.increments.items()
+        # Whether a shift common to all the standings changes nothing.
+        self._is_relative = self.increment.operator == "*" or name in self.traits.shift_free
+
+    def costs(self, plan: Plan) -> list[float]:
+        """Of each block. NaN where the rule seems to be undefined."""
+        standing, played, costs = np.zeros(len(plan.sizes)), 0, []
+        with np.errstate(all="ignore"):
+            for rows, repeats in (block for phase in plan.phases for block in phase.blocks()):
+                cost, standing = self._block(plan, rows, repeats, standing, played)
+                played += len(rows) * repeats
+                costs.append(float(cost))
         return costs
 
-    def _phase(self, phase: Phase, plans: Plans, standing: Any, played: Any) -> tuple[Any, Any]:
-        """The cost of a phase and the standing after it. Neighbours that it treats alike play as one team."""
-        cells = phase.cells
-        splits = (cells[1:] != cells[:-1]).any(axis=(1, 2)) | (standing[1:] != standing[:-1]).any(axis=1)
+    def _block(self, plan: Plan, rows: Floats, repeats: int, standing: Any, played: int) -> tuple[Any, Any]:
+        """The cost of a block and the standing after it. Neighbours that it treats alike play as one team."""
+        cells = rows[:, :-1].T
+        splits = (cells[1:] != cells[:-1]).any(axis=1) | (standing[1:] != standing[:-1])
         leads = np.concatenate([[True], splits | (not self.traits.anonymous)])
-        sizes = np.add.reduceat(plans.sizes, np.flatnonzero(leads)).astype(float)
-        merged = phase._replace(cells=cells[leads, :, np.newaxis].astype(float))
-        paid, after = self._repeated(merged, self.start(sizes), plans.denominator, standing[leads], played)
+        start = team_learner(self.program, tuple(np.add.reduceat(plan.sizes, np.flatnonzero(leads)).tolist()))
+        block = _Block(cells[leads, :, np.newaxis], rows[:, -1:], repeats, played)
+        paid, after = self._repeated(block, start, standing[leads])
         return paid, after[leads.cumsum() - 1]
 
-    def _repeated(self, phase: Phase, start: Any, unit: int, standing: Any, played: Any) -> tuple[Any, Any]:
+    def _repeated(self, block: _Block, start: Any, standing: Any) -> tuple[Any, Any]:
         """Sample the passes through the block, more closely wherever the learner changes its mind."""
-        counts = phase.repeats
         forgets = self._is_relative or self.traits.eliminating
-        settles = forgets and self.program.time_free and counts.max() > 2
-        if settles and not np.ptp(self._steps(phase.cells, start, unit, 1).sum(1), 0).any():
-            quadrature = Quadrature([0, 1], counts)  # every pass after the first meets the same state
+        settles = forgets and self.program.time_free and block.repeats > 2
+        if settles and not np.ptp(self._steps(block.cells, start, 1).sum(1), 0).any():
+            quadrature = Quadrature([0, 1], block.repeats)  # every pass after the first meets the same state
         else:
-            quadrature = quadrature_for(counts)
-        tolerance = self.horizon**0.5 / 1000  # for one panel of a sum: small beside any regret
+            quadrature = quadrature_for(block.repeats)
+        tolerance = self.program.horizon**0.5 / 1000  # for one panel of a sum: small beside any regret
         for _ in range(MAX_REFINEMENTS):
-            paid, after = self._passes(phase, quadrature, start, unit, standing, played)
+            paid, after = self._passes(block, quadrature, start, standing)
             cost = quadrature.total(paid)
             if (finer := quadrature.finer(paid, tolerance)) is None:
                 break
             quadrature = finer
         return cost, after
 
-    def _passes(
-        self, phase: Phase, quadrature: Quadrature, start: Any, unit: int, standing: Any, played: Any
-    ) -> tuple[Any, Any]:
+    def _passes(self, block: _Block, quadrature: Quadrature, start: Any, standing: Any) -> tuple[Any, Any]:
         """The cost of the passes at the quadrature's nodes, and the standing after the last of all."""
-        cells, repeats, outcomes = phase
+        cells, outcomes, repeats, played = block
         rows, t = cells.shape[1], 1
         if not self.program.time_free:
-            t = played + 1 + rows * quadrature.nodes + np.arange(rows)[:, np.newaxis, np.newaxis]
-            t = np.minimum(t, self.horizon)
-        steps = self._steps(cells, start, unit, t)
+            t = played + 1 + rows * quadrature.nodes + np.arange(rows)[:, np.newaxis]
+            t = np.minimum(t, self.program.horizon)
+        steps = self._steps(cells, start, t)
         laps = steps.sum(axis=1)
         if self._is_relative:
             laps = laps - laps.min(axis=0)  # a common shift would only cost digits
@@ -95,33 +116,31 @@ class Leaping(Simulation):
             before, after = quadrature.before(laps), quadrature.total(laps)
         standings = (standing[:, np.newaxis] + before)[:, np.newaxis] + (steps.cumsum(axis=1) - steps)
         shape = np.broadcast_shapes(standings.shape, np.shape(t))
-        learner = start.at((self._state(start, _flat(standings, shape), unit),), self._rounds(t, shape))
-        answers = 0 if outcomes is None else np.broadcast_to(outcomes[:, np.newaxis], shape[1:]).ravel()
-        paid = self._paid(learner, _flat(cells, shape), answers, unit)
+        learner = start.at((self._state(start, _flat(standings, shape)),), self._rounds(t, shape))
+        paid = self._paid(learner, _flat(cells, shape), np.broadcast_to(outcomes, shape[1:]).ravel())
         return np.broadcast_to(paid, math.prod(shape[1:])).reshape(shape[1:]).sum(axis=0), standing + after
 
     def _rounds(self, t: Any, shape: tuple[int, ...]) -> Any:
         return t if self.program.time_free else np.broadcast_to(t, shape[1:]).ravel()
 
-    def _steps(self, cells: Any, start: Any, unit: int, t: Any) -> Any:
+    def _steps(self, cells: Any, start: Any, t: Any) -> Any:
         """What each row adds to the standing, when it is played in round t."""
         if self.traits.summing:
-            return cells  # whole numbers, whose sums keep their ties
-        (increment,) = self.traits.increments.values()
+            return cells
         shape = np.broadcast_shapes(cells.shape, np.shape(t))
-        costs = _flat(cells / unit, shape)
-        amounts = start.at(start.state, self._rounds(t, shape)).value(increment.amount, {COST: costs})
+        costs = _flat(cells, shape)
+        amounts = start.at(start.state, self._rounds(t, shape)).value(self.increment.amount, {COST: costs})
         amounts = np.broadcast_to(amounts, costs.shape).reshape(shape)
-        return amounts if increment.operator == "+" else -np.log(amounts)
+        return amounts if self.increment.operator == "+" else -np.log(amounts)
 
-    def _state(self, start: Any, standing: Any, unit: int) -> Any:
-        (first,), (increment,) = start.state, self.traits.increments.values()
-        if increment.operator == "*":
+    def _state(self, start: Any, standing: Any) -> Any:
+        (first,) = start.state
+        if self.increment.operator == "*":
             return first * np.exp(standing.min(axis=0) - standing)
-        return standing / unit if self.traits.summing else first + standing
+        return standing if self.traits.summing else first + standing
 
-    def _paid(self, learner: Any, cells: Any, outcomes: Any, unit: int) -> Any:
+    def _paid(self, learner: Any, cells: Any, outcomes: Any) -> Any:
         """In the advice game `cells` marks the experts that are wrong."""
-        if self.votes:
+        if self.program.rule.game == "advice":
             return abs(learner.predict(abs(cells - outcomes)) - outcomes)
-        return learner.machine.arithmetic.mean(learner.distribution(), cells / unit)
+        return learner.machine.arithmetic.mean(learner.distribution(), cells)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regretkit.checking.attacks.attack import ERROR, Attack, Concluded, Observation
+from regretkit.checking.attacks.attack import ERROR, HARDEST, Attack, Concluded, Observation
 from regretkit.checking.attacks.limits import theorem_for
 from regretkit.checking.live.trial import Trial
 from regretkit.checking.result import Check
@@ -15,9 +15,8 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime, Undefined
 from regretkit_reference.games.sampling import BlackBox, Evidence, exceeds
-from regretkit_reference.instance import Table
-from regretkit_search import bandit
-from regretkit_search.bandit.families import Gap
+from regretkit_reference.instance import Block, Table
+from regretkit_search.instances import bandit_box, hardest
 from regretkit_validation.foreign import Declined, Player
 
 Size = tuple[int, int]
@@ -43,17 +42,20 @@ class BanditSearch:
                 self._constant_gap(proxy, size, bound, budget)
         # Where a theorem covers the rule that it follows, only a glance at the code itself is worth taking.
         proxy = proxy if doubtful else None
-        found = bandit.attack(
-            proxy or BlackBox(self._start),
-            lambda *size: bounds.get(size),
-            sizes=bounds,
-            seed=attack.seed(),
-            error=attack.next_error(),
-            budget=budget.share(1, SEARCH if doubtful else GLANCE),
+        learner, seconds = proxy or BlackBox(self._start), SEARCH if doubtful else GLANCE
+        found = hardest(
+            proxy or bandit_box(BlackBox(self._start), attack.seed()),
+            lambda arms, horizon, best: np.full_like(best, bounds[arms, horizon]),
+            list(bounds),
+            budget.share(1 / 2, seconds),
+            attack.seed(),
+            seconds=seconds / 2,
         )
-        attack.searched |= bool(found.tried)
-        if found.adversary and found.evidence and found.bound is not None:
-            self._weigh(found.adversary, found.description, found.evidence, found.bound, proxy)
+        for adversary, ratio in found[:1]:
+            attack.searched, attack.nearest = True, max(attack.nearest, min(ratio, 1))
+            if ratio > 1:
+                bound = bounds[adversary.arms, adversary.horizon]
+                self._test(learner, adversary, HARDEST, bound, budget.share(1, 2 * seconds))
 
     def _start(self, arms: int, horizon: int, seed: int) -> Player:
         return self.attack.subject.implementation.start(
@@ -79,21 +81,28 @@ class BanditSearch:
 
     def _constant_gap(self, proxy: Tuned, size: Size, bound: Fraction, budget: Budget) -> None:
         """To keep its bound here, a learner must find the good arm within half of the rounds."""
-        attack, shape = self.attack, Gap(Fraction(f"{float(2 * bound / size[1]):.2g}"))
-        table, error = shape.adversary(*size), attack.next_error()
+        gap = Fraction(f"{float(2 * bound / size[1]):.2g}")
+        table = Table.of(Block.of([[1] * (size[0] - 1) + [1 - gap]], size[1]))
+        about = f"a constant gap: the last arm costs {float(1 - gap):g} and the others 1"
+        self._test(proxy, table, about, bound, budget)
+
+    def _test(
+        self, learner: Tuned | BlackBox, adversary: Adversary, about: str, bound: Fraction, budget: Budget
+    ) -> None:
+        attack = self.attack
         with suppress(OutOfTime, Undefined):
             evidence = exceeds(
-                proxy,
-                table,
+                learner,
+                adversary,
                 "regret",
                 bound,
                 seed=attack.seed(),
-                error=error,
+                error=attack.next_error(),
                 budget=budget,
                 executor=attack.executor,
             )
             attack.searched = True
-            self._weigh(table, shape.description(size[1]), evidence, bound, proxy)
+            self._weigh(adversary, about, evidence, bound, learner if isinstance(learner, Tuned) else None)
 
     def _weigh(
         self, adversary: Adversary, about: str, evidence: Evidence, bound: Fraction, proxy: Tuned | None

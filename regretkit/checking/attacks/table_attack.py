@@ -1,20 +1,18 @@
 """The kit's searches, against a learner that sees every cost or every expert's advice."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from regretkit.checking.attacks.attack import Attack
 from regretkit.checking.attacks.suspects import START, Suspects
+from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
-from regretkit_reference.errors import OutOfTime, Undefined
+from regretkit_reference.errors import Undefined
 from regretkit_reference.instance import Table
-from regretkit_reference.space import Space
-from regretkit_search.constructions import Constructions
-from regretkit_search.local import LocalSearch
-from regretkit_search.problem import BlackBox, Problem
+from regretkit_search.instances import hardest
+from regretkit_search.problem import BlackBox
 from regretkit_validation.foreign import Declined
 from regretkit_validation.foreign.rounds import Array
 
@@ -42,26 +40,20 @@ def search_tables(attack: Attack, suspects: Suspects, budget: Budget) -> None:
 def _hardest(attack: Attack, arms: int, horizon: int, player: Tuned | None, budget: Budget) -> Table | None:
     game, perfect, left = attack.subject.game, attack.limit.perfect_expert, ROUNDS
 
-    def cost(table: Table) -> float:
-        return (
-            np.nan if perfect and min(table.totals()) else attack.cost(attack.trial(table.floats()), budget)
-        )
-
-    def costs(tables: Sequence[Table]) -> list[float]:
+    def regret(table: Adversary, point: object, budget: Budget) -> float:
         nonlocal left
-        if left <= 0:
-            raise OutOfTime
-        left -= (horizon + START) * len(tables)
-        return list(map(cost, tables))
+        assert isinstance(table, Table)
+        if left <= 0 or ((best := min(table.totals())) and perfect):
+            return np.nan
+        left -= horizon + START
+        return attack.cost(attack.trial(table.floats()), budget) - float(best)
 
-    def share(cost: Array, best: Array) -> Array:
+    def allowed(arms: int, horizon: int, best: Array) -> Array:
         """A voter's bound is on its mistakes, and any other's on its cost less `best`."""
-        return np.asarray((cost - best * (game != "advice")) / attack.allowed(arms, horizon, best))
+        return np.asarray(attack.allowed(arms, horizon, best) - best * (game == "advice"))
 
-    space = Space(arms, horizon, best_at_most=0 if perfect else None)
-    problem = Problem(player or BlackBox(game, costs), space, share)
-    found = Constructions(problem, budget, attack.seed()).run()
-    if found and found.score <= 1 and player is None:
-        local = LocalSearch(problem, budget, attack.seed(), start=found.table).run()
-        found = local if local and local.score > found.score else found
-    return found.table if found else None
+    learner, cap, seconds = player or BlackBox(game, regret), 0 if perfect else None, 0 if player else 0.3
+    found = hardest(
+        learner, allowed, [(arms, horizon)], budget, attack.seed(), best_at_most=cap, seconds=seconds
+    )
+    return next((each.adversary for each in found if isinstance(each.adversary, Table)), None)

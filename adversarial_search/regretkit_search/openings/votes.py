@@ -1,20 +1,20 @@
-"""Constructions for the advice game. In each round the fewest experts that can carry the vote are wrong.
+"""Tables for the advice game. In each round the fewest experts that can carry the vote are wrong.
 
 The heaviest err first, so errors are dealt round the experts like cards, and a run of rounds is described by
 the number dealt after each. A *loop* deals to all and ends level. The *ending* spares the last expert.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from regretkit_reference.algorithms import Tuned, tune
-from regretkit_search.floating import simulation_of
-from regretkit_search.floating.plans import Phase, Plans
-from regretkit_search.problem import Engine, Problem
+from regretkit_reference.algorithms import Program
+from regretkit_search.floating.leaping import team_learner
+from regretkit_search.openings.setting import Setting
+from regretkit_search.plans import Floats, Phase, Plan
 
 MAX_ROWS = 128
 MAX_CELLS = 10**7  # in a block, written out for every expert
@@ -24,17 +24,17 @@ SHARES = ((17, 33), (9, 17), (5, 9), (3, 5), (2, 3), (1, 1))
 
 Deal = tuple[int, Sequence[int], int]  # to how many experts, the number dealt after each row, and the repeats
 
+Weighing = Callable[[Floats], Floats]  # the weights of experts that have made so many errors
+
 
 class Dealer:
-    def __init__(self, voter: Tuned, arms: int, horizon: int) -> None:
-        self.arms, self.horizon = arms, horizon
+    def __init__(self, weighing: Weighing, arms: int, horizon: int) -> None:
+        self.weighing, self.arms, self.horizon = weighing, arms, horizon
         self.rows = min(horizon, MAX_ROWS, max(MAX_CELLS // arms, 2 * arms.bit_length()))
-        self._start = simulation_of(voter, arms, horizon).start(np.ones(3))
 
     def _weights(self, laps: int, spared: bool) -> list[float]:
         """Of the experts still to be dealt to in this lap, of those already dealt to, and of the spared."""
-        errors = np.array([[laps], [laps + 1.0], [0 if spared else laps]])
-        heavy, light, last = self._start.leap(errors, 0).weights()[:, 0].tolist()
+        heavy, light, last = self.weighing(np.array([laps, laps + 1.0, 0 if spared else laps])).tolist()
         return [heavy, light, last * spared]
 
     def _greedy(self, dealt: int, spared: bool) -> list[int]:
@@ -79,7 +79,7 @@ class Dealer:
                 laps += passes * wrong
         return [*deals, (rivals, self._greedy(laps * rivals, spared=True), 1)]
 
-    def plan(self, deals: Sequence[Deal]) -> Plans:
+    def plan(self, deals: Sequence[Deal]) -> Plan:
         """The deals, cut off at the horizon or followed by a line in which only the last expert is right."""
         places = [dealt % experts for experts, counts, _ in deals for dealt in counts]
         cuts = np.unique([0, self.arms - 1, self.arms, *places])
@@ -88,18 +88,17 @@ class Dealer:
             starts, ends = np.array(list(pairwise(counts)), dtype=np.int64).reshape(-1, 2, 1).swapaxes(0, 1)
             rows = ((firsts - starts) % experts < ends - starts) & (firsts < experts)
             played = min(left, len(rows) * repeats)
-            whole, part = divmod(played, max(len(rows), 1))
-            phases += [Phase.of(rows, whole), Phase.of(rows[:part])]
+            phases.append(Phase.of(rows, played))
             left -= played
-        return Plans(np.diff(cuts), [*phases, Phase.of([firsts < self.arms - 1], left)], advice=True)
+        return Plan.of(np.diff(cuts), *phases, Phase.of([firsts < self.arms - 1], left))
 
 
-def _plans(problem: Problem, voter: Tuned) -> Iterator[Plans]:
-    arms, horizon, cap = problem.space.arms, problem.space.horizon, problem.space.best_at_most
-    dealer = Dealer(voter, arms, horizon)
+def _plans(setting: Setting, weighing: Weighing) -> Iterator[Plan]:
+    arms, horizon = setting.arms, setting.horizon
+    dealer = Dealer(weighing, arms, horizon)
     ending = dealer.ending()
     yield dealer.plan(ending)
-    errors = horizon if cap is None else min(horizon, math.floor(cap))
+    errors = int(min(horizon, setting.best_at_most))
     if errors < 1:
         return
     room = max(0, horizon - sum((len(counts) - 1) * repeats for _, counts, repeats in ending))
@@ -116,16 +115,22 @@ def _plans(problem: Problem, voter: Tuned) -> Iterator[Plans]:
         yield dealer.plan([*deals, *ending])
 
 
-def vote_families(engine: Engine) -> Iterator[object]:
-    problem = engine.problem
-    if isinstance(problem.player, Tuned):
-        traits = problem.simulation.traits
-        if traits.steady and traits.symmetric:
-            yield from map(engine.score, _plans(problem, problem.player))
-            return
-    # Any other learner may resemble either voter, and may break ties either way.
-    for voter in ("halving", "weighted-majority"):
-        for plan in _plans(problem, tune(voter)):
-            flipped = [phase._replace(outcomes=np.ones_like(phase.cells[0])) for phase in plan.phases]
-            yield engine.score(plan)
-            yield engine.score(replace(plan, phases=flipped))
+def _own_weights(program: Program, errors: Floats) -> Floats:
+    return np.asarray(team_learner(program, (1, 1, 1)).leap(errors[:, np.newaxis], 0).weights()[:, 0])
+
+
+def _powers(penalty: float, errors: Floats) -> Floats:
+    return np.asarray(penalty ** (errors - errors.min()))
+
+
+def vote_openings(setting: Setting) -> None:
+    program = setting.program
+    if program is not None and program.traits.steady and program.traits.symmetric:
+        for plan in _plans(setting, partial(_own_weights, program)):
+            setting.score(plan)
+        return
+    # Any other learner may be harsh or mild, and may break ties either way.
+    for penalty in (0, 1 / 2, 4 / 5):
+        for plan in _plans(setting, partial(_powers, penalty)):
+            setting.score(plan)
+            setting.score(plan.with_phases([Phase.of(x.rows[:, :-1], x.rounds, side=1) for x in plan.phases]))

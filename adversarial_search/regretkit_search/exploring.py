@@ -1,0 +1,278 @@
+"""One lane of the search. It takes turns at a few tactics, which share the best trials so far."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+from regretkit_reference.claim import SIZES
+from regretkit_reference.effort import Budget
+from regretkit_reference.errors import InputError, OutOfTime, Undecided
+from regretkit_search.confirming import confirmation_price
+from regretkit_search.elites import Elites, cell_of
+from regretkit_search.gap import BARRED
+from regretkit_search.moves import Moves
+from regretkit_search.openings import Setting, try_openings
+from regretkit_search.plans import Manner, Plan
+from regretkit_search.points import COARSE, FINE, TINY, Point, Points, simple, size
+from regretkit_search.polishing import ascended, beamed
+from regretkit_search.problem import Problem, Trial
+from regretkit_search.scoring import OVERHEAD, Scorer
+
+SHARES = {"survey": 0.2, "improve": 0.3, "transfer": 0.25, "restart": 0.17, "polish": 0.08}  # of the work
+CLIMB = 0.04  # seconds, unless it is still gaining or its trials are dear
+FEWEST_RUNS, MOST_RUNS = 16, 4096
+TINY_TABLES, TINY_CELLS = 12, 6  # random tables that the survey adds to the openings, in the smallest games
+MAX_DOUBTS, DOUBTED_CELLS = 12, 10**4
+
+
+class Explorer:
+    """`patience` is the most that confirming a trial may be expected to cost."""
+
+    def __init__(self, problem: Problem, seed: int, lane: int, patience: float) -> None:
+        self.problem, self.patience = problem, patience
+        self.random, self.scorer = Random(f"{seed} {lane}"), Scorer(problem, [seed, lane])
+        self.points, self.elites = Points(problem.claim), Elites()
+        self.doubts: list[Trial] = []  # at which the claim has no value, or a strict one is a tie
+        self.trials, self.spent = 0, dict.fromkeys(SHARES, 0.0)
+        first = problem.points or self.points.on(TINY) + self.points.on(COARSE)
+        self.unseen = deque([] if lane else first)  # points that the survey takes in order
+        self._ladder: list[Point] = []
+        self._news = False
+
+    @property
+    def work(self) -> float:
+        return self.scorer.work
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.scorer.repertoire, self.random)
+
+    def advance(self, seconds: float, budget: Budget, until_broken: bool = True) -> "Explorer":
+        """It stops early when it newly seems to have broken the claim."""
+        self.scorer.budget, self._news, end = budget, False, self.work + seconds
+        with suppress(OutOfTime):
+            while self.work < end and not (self._news and until_broken):
+                budget.check()
+                tactic = (
+                    "survey" if self.unseen else min(SHARES, key=lambda name: self.spent[name] / SHARES[name])
+                )
+                before, counted = self.work, not self.unseen
+                self.scorer.work += OVERHEAD
+                getattr(self, f"_{tactic}")()
+                self.spent[tactic] += (self.work - before) * counted
+        return self
+
+    def runs(self, point: Point, plan: Plan) -> int:
+        """For a first look at a plan that must be sampled. They grow as the search goes on."""
+        seconds = (1 + self.work / 4) * 1e-3
+        return 8 * int(
+            min(max(FEWEST_RUNS, seconds / (self.scorer.price(point, plan) + 3e-7)), MOST_RUNS) / 8
+        )
+
+    def trial(self, point: Point, proposal: Plan, effort: int = 1) -> Trial:
+        """Of the nearest plan that is allowed, if that is not too dear to play or to confirm."""
+        scorer = self.scorer
+        if (plan := scorer.repertoire.admitted(proposal)) is None:
+            scorer.work += OVERHEAD / 2
+            return Trial(point, proposal)
+        runs, price = self.runs(point, plan) if scorer.is_sampled(plan) else 1, scorer.price(point, plan)
+        dearest = max(0.02, (self.work + 1) / (100 if runs > 1 else 400))
+        if price == math.inf or (
+            self.problem.points is None
+            and (runs * price > dearest or confirmation_price(scorer, Trial(point, plan)) > self.patience)
+        ):
+            scorer.work += OVERHEAD / 2
+            return Trial(point, plan)
+        trial = scorer.trial(point, plan, runs * effort)
+        self.trials += 1
+        is_tie = trial.score == 1 and scorer.gap.relation in ("<", "!=")
+        if (
+            (math.isnan(trial.score) or is_tie)
+            and scorer.box is None
+            and size(point) <= DOUBTED_CELLS
+            and len(self.doubts) < MAX_DOUBTS
+        ):
+            self.doubts.append(trial)
+        if not trial.runs:
+            self._keep(trial)
+        return trial
+
+    def _keep(self, trial: Trial, instead_of: Trial | None = None) -> None:
+        self.elites.offer(trial, instead_of)
+        self._news |= trial.breaks() and self.elites.best.get(cell_of(trial.point)) is trial
+
+    def measured(self, trial: Trial, effort: int = 4) -> Trial:
+        """By fresh runs, which owe nothing to the luck that made it stand out."""
+        if trial.runs:
+            self._keep(trial := self.trial(trial.point, trial.plan, effort))
+        return trial
+
+    def remeasured(self, trial: Trial) -> Trial:
+        """With twice the runs."""
+        closer = self.scorer.trial(trial.point, trial.plan, min(2 * trial.runs, 2**17))
+        self._keep(closer, instead_of=trial)
+        return closer
+
+    def opened(self, point: Point) -> Trial | None:
+        """The best of the openings at this point."""
+        trials: list[Trial] = []
+
+        def score(plan: Plan) -> float:
+            trials.append(self.trial(point, scorer.repertoire.stretched(plan)))
+            return trials[-1].score if trials[-1].score > -math.inf else -math.inf
+
+        scorer, program = self.scorer, self.scorer.program(point)
+        cap, arms, horizon = scorer.gap.best_at_most(point), int(point["K"]), int(point["T"])
+        try:
+            try_openings(Setting(arms, horizon, cap, scorer.repertoire, program, scorer.draws, score))
+        except (InputError, Undecided) as error:
+            if isinstance(error, OutOfTime) or scorer.box:
+                raise
+        played = sorted((x for x in trials if x.standing > -math.inf), key=lambda trial: -trial.standing)
+        return max(map(self.measured, played[:2]), key=lambda trial: trial.standing, default=None)
+
+    def _random_point(self) -> Point | None:
+        self._ladder = self._ladder or list(
+            self.problem.points or self.points.on(FINE) or self.points.on(COARSE)
+        )
+        return self.random.choice(self._ladder) if self._ladder else None
+
+    def _survey(self) -> None:
+        if self.unseen:
+            self.opened(point := self.unseen.popleft())
+            for _ in range(TINY_TABLES * (size(point) <= TINY_CELLS)):
+                self.trial(point, self.moves.fresh(int(point["K"]), int(point["T"])))
+        elif self.problem.points is not None:
+            self._improve()
+        elif chosen := (self.random.random() < 0.5 and self._moved_elite()) or self._random_point():
+            self.opened(chosen)
+
+    def _moved_elite(self) -> Point | None:
+        elite = self.elites.chosen(self.random)
+        return None if elite is None else self._moved(elite.point, leap=True)
+
+    def _improve(self) -> None:
+        if (elite := self.elites.chosen(self.random)) is None:
+            return self._restart()
+        before = self.work
+        self.climb(
+            self.remeasured(elite) if 0 < elite.runs < 16 * self.runs(elite.point, elite.plan) else elite
+        )
+        self.elites.fruitless[cell_of(elite.point)] += self.work - before
+        return None
+
+    def _transfer(self) -> None:
+        """What works at one scale is tried at another."""
+        elite = self.elites.chosen(self.random)
+        if elite is None or self.problem.points is not None:
+            return self._restart()
+        if point := self._moved(elite.point, leap=True):
+            self._climb_from(self.trial(point, self._resized(elite.plan, point)) for _ in range(4))
+        return None
+
+    def _restart(self) -> None:
+        if point := self._random_point():
+            moves, sizes = self.moves, (int(point["K"]), int(point["T"]))
+            self._climb_from(self.trial(point, moves.fresh(*sizes)) for _ in range(6))
+
+    def _polish(self) -> None:
+        elite, scorer = self.elites.chosen(self.random), self.scorer
+        if elite is None or scorer.box or elite.plan.manner > Manner.CHASING or elite.runs:
+            return self._improve()
+        seconds = min(0.05 + self.work / 30, 1)
+        if scorer.looping_price(elite.point, elite.plan) > seconds / 10:
+            return None
+        if scorer.repertoire.grid != 1 and self.random.random() < 0.5:
+            plan = ascended(scorer, elite, seconds)
+        else:
+            plan = None if scorer.repertoire.kind == "iid" else beamed(scorer, elite, seconds, self.random)
+        return self._climb_from([self.trial(elite.point, plan)] if plan else [])
+
+    def _climb_from(self, starts: Iterable[Trial]) -> None:
+        start = max(starts, key=lambda trial: trial.standing, default=None)
+        if start is not None and start.standing > -math.inf:
+            self.climb(self.measured(start, 2))
+
+    def climb(self, trial: Trial, seconds: float = CLIMB, resizing: bool = True) -> Trial:
+        """Random changes, each kept if it does no worse. A step across a plateau counts too."""
+        moves, start, idle = self.moves, self.work, 0
+        # Some variables stay fixed, or every climb would end in the same limit.
+        free = [] if self.problem.points else [name for name in trial.point if resizing or name not in SIZES]
+        names = [name for name in free if self.random.random() < 0.5]
+        last_gain = start
+        while (
+            self.work - last_gain < seconds / 2 or idle < 8
+        ) and self.work - start < 8 * seconds + 0.02 * self.work:
+            if self._news and trial.breaks():
+                break
+            child, idle = self._neighbour(trial, moves, names), idle + 1
+            if child.runs and child.score + child.error > trial.score:
+                child = self.measured(child)
+            elif child.runs:
+                continue
+            if child.standing >= trial.standing:
+                if child.standing > trial.standing + 1e-4 * abs(trial.standing):
+                    last_gain, idle = self.work, 0
+                trial = child
+        return trial
+
+    def _neighbour(self, trial: Trial, moves: Moves, names: list[str]) -> Trial:
+        point, plan, kind = trial.point, trial.plan, self.random.random()
+        if kind < min(0.12 * len(names), 0.35):
+            point = self._moved(point, names=names) or point
+            plan = moves.resized(plan, int(point["K"]), int(point["T"]))
+        elif kind > 0.8 and self.scorer.gap.each_distribution:
+            plan = moves.other_comparator(plan)
+        else:
+            plan = moves.changed(plan)
+        child = self.trial(point, plan)
+        if (
+            child.limits
+            and (child.score < BARRED or self.random.random() < 0.3)
+            and (tight := self._tight(child))
+        ):
+            return max(child, self.trial(tight, plan), key=lambda each: each.standing)
+        return child
+
+    def _tight(self, trial: Trial) -> Point | None:
+        """With each variable that an assumption ties to the game set to just meet it."""
+        point = dict(trial.point)
+        for name, limit in trial.limits.items():
+            if math.isfinite(limit) and not self.problem.points:
+                outward = {"<": -1, ">": 1}.get(self.scorer.gap.tied[name].relation[0], 0) * abs(limit)
+                exact = float(simple(limit, 6)) == limit and "=" in self.scorer.gap.tied[name].relation
+                point[name] = simple(limit, 6) if exact else simple(limit + 1e-3 * outward, 4)
+        return point if point != trial.point and self.points.allows(point) else None
+
+    def _resized(self, plan: Plan, point: Point) -> Plan:
+        return self.moves.resized(plan, int(point["K"]), int(point["T"]))
+
+    def _moved(self, point: Point, leap: bool = False, names: list[str] | None = None) -> Point | None:
+        """A rate is often best at a power of T, so a change of one variable may carry another along."""
+        random = self.random
+        for _ in range(6):
+            factor = (
+                math.exp(random.choice((-1, 1, 1)) * random.uniform(0.4, 2)) if leap else self.moves.factor()
+            )
+            powers = {random.choice(names or list(point)): 1.0}
+            if random.random() < 0.4:
+                powers.setdefault(random.choice(names or list(point)), random.choice((1, 0.5, -0.5, -1)))
+            moved = point | {
+                name: _scaled(name, point[name], factor**power, random) for name, power in powers.items()
+            }
+            if moved != point and self.points.allows(moved):
+                return moved
+        return None
+
+
+def _scaled(name: str, value: Fraction, factor: float, random: Random) -> Fraction:
+    if name in SIZES or (value.denominator == 1 and random.random() < 0.5):
+        moved = (math.ceil if factor > 1 else math.floor)(value * factor + (value == 0) * (factor - 1))
+        return Fraction(min(moved, 2**20 if name == "K" else 10**14))
+    if 0.5 < value < 1 and random.random() < 0.5:
+        return 1 - simple(max(float(1 - value) * factor, 1e-9), 3)
+    scaled = float(value or 0.01) * factor
+    return simple(scaled, 3) if 1e-12 < abs(scaled) < 1e14 else value
