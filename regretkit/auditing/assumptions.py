@@ -1,12 +1,14 @@
 """Whether a claim makes sense: something meets its assumptions, and its formulas are defined there."""
 
+import random
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from regretkit.auditing.probes import probes
+from regretkit.auditing.vectors import generalised, special_case
 from regretkit_proofs.kernel import Rejected, real
 from regretkit_proofs.prover import derive, example
 from regretkit_proofs.witness import Requirements, Witness, measured, meets_assumptions, requirements
@@ -19,8 +21,7 @@ from regretkit_search.points import COARSE, FINE, TINY, Ladder, Point, Points, d
 
 PLAY_SECONDS, PLAYED_CELLS = 1, 18  # for trying a rule and a claim's terms before the claim is examined
 SMALL = Ladder((1, 2, 3, 4, 16), (1, 2, 3, 6), (), (0.5, 0.01, 4))
-MOST_ARMS = 4096
-SEEDS = 4  # of the random games in which to look for one that meets the assumptions
+MOST_ARMS, MOST_POINTS = 4096, 400  # at which to look for a game that meets the assumptions
 
 _FALSE = parse_comparison("0 < 0")
 _ORDER = (
@@ -42,6 +43,7 @@ def check_defined(claim: Claim) -> None:
     """A rate or a bound with no value at some K or T is a slip in the claim file, and not a false theorem."""
     if claim.algorithm is None:
         return
+    claim = special_case(claim)
     points, sides = Points(claim), (claim.goal.left, claim.goal.right)
     outermost = [part for side in sides for part in _free_of_quantities(side, claim)]
     for point in points.on(TINY) + points.on(COARSE):
@@ -163,15 +165,21 @@ def example_for(claim: Claim, budget: Budget) -> Point | None:
 def _exhibited(claim: Claim, budget: Budget, offered: Point | None) -> bool:
     """Only the checker says that an example will do."""
     if (needs := requirements(claim)) is None:
-        ladders = (Points(claim).on(ladder)[:200] for ladder in (SMALL, FINE))
-        points = [point for ladder in ladders for point in ladder if point["K"] <= MOST_ARMS]
-        games = (game for seed in range(SEEDS) for point in points for game in probes(claim, point, seed))
+        special = special_case(claim)
+        points = chain.from_iterable(_assorted(special, ladder) for ladder in (SMALL, FINE))
+        games = (game for seed, point in enumerate(points) for game in probes(special, point, seed))
         in_time = takewhile(lambda _: not budget.spent, games)
-        return any(meets_assumptions(game, budget.share(1 / 2)) for game in in_time)
+        return any(meets_assumptions(generalised(game, claim), budget.share(1 / 2)) for game in in_time)
     if needs.met_at(offered or {}, budget.at_least(1)) or _on_a_ladder(claim, needs, budget):
         return True
     point = example(needs.conditions, needs.integers, budget)
     return point is not None and needs.met_at(point, budget.at_least(1))
+
+
+def _assorted(claim: Claim, ladder: Ladder) -> list[Point]:
+    """The smallest points, in an order that does not dwell on one size."""
+    points = [point for point in Points(claim).on(ladder) if point["K"] <= MOST_ARMS][:MOST_POINTS]
+    return random.Random(0).sample(points, len(points))
 
 
 def _on_a_ladder(claim: Claim, needs: Requirements, budget: Budget) -> bool:

@@ -71,7 +71,7 @@ def _pace(sizes: Sequence[int], values: Sequence[float], variable: str) -> str:
     power = math.log(second / first) / math.log(sizes[2] / sizes[1])
     if named := [words for exponent, words in _POWERS.items() if abs(power - exponent) < 0.04]:
         return named[0].format(variable)
-    return f"grows more slowly than log({variable})" if power < 0 else f"grows like {variable}**{power:.1f}"
+    return f"grows more slowly than log({variable})" if power < 0 else f"grows like {variable}**{power:.2f}"
 
 
 def about_regret(claim: Claim) -> Comparison:
@@ -125,7 +125,8 @@ def _widest(witness: Witness, table: Table, goal: Comparison, budget: Budget) ->
 
 
 def _widening(first: Sample, second: Sample) -> float:
-    return second.paid / second.bound / (first.paid / first.bound)
+    """A bound that only shrinks is not being left behind."""
+    return second.paid / first.paid / max(1, second.bound / first.bound)
 
 
 def _sample(

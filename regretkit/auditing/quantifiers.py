@@ -43,6 +43,9 @@ def _variables(claim: Claim) -> Phrase:
     ranges = ["all integers K, T >= 1"] if claim.integers else []
     if reals:
         ranges.append(f"all real {', '.join(reals)}")
+    for name in claim.free_vectors:
+        within = " and ".join(map(str, claim.rule.parameters[name].claimed)) if claim.rule else ""
+        ranges.append(f"every vector {name}" + f" (where {within})" * bool(within))
     yield f"for {' and '.join(ranges)}" if ranges else "between constants"
     # A reader might take the range of a free parameter to be wider than it is.
     implied = [each for each in claim.assumptions if each.symbols() <= set(claim.free_parameters)]

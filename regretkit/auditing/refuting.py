@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from regretkit.auditing.vectors import generalised, special_case
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Refutation, Resampled, Sampled, Witness, confirm
 from regretkit_reference.algorithms import Rule
@@ -50,7 +51,7 @@ class Refuter:
     @classmethod
     def of(cls, claim: Claim, seconds: float, seed: int, executor: Executor) -> "Refuter":
         if claim.algorithm != EVERY or claim.game is None:
-            return cls(claim, Search(Problem(claim), seconds, seed, executor))
+            return cls(claim, Search(Problem(special_case(claim)), seconds, seed, executor))
         tuned = cast_as("deterministic", claim.game)
         about_one = replace(claim, algorithm=tuned.name, rule=tuned.rule, parameters=tuned.parameters)
         return cls(claim, Search(Problem(about_one), seconds, seed, executor), tuned.rule)
@@ -59,9 +60,10 @@ class Refuter:
         return self.search.refute(self.confirmed, budget)
 
     def witness(self, suspect: Suspect) -> Witness:
-        return Witness(
+        found = Witness(
             self.claim, suspect.point, suspect.adversary, None, self.learner, suspect.arm, suspect.comparator
         )
+        return generalised(found, self.claim)
 
     def confirmed(self, suspect: Suspect, budget: Budget) -> Counterexample | None:
         witness = self.witness(suspect)

@@ -119,7 +119,12 @@ class Finding:
 
 
 def _choices(witness: Witness) -> dict[str, Any]:
-    chosen = {"witness": dict(witness.values), "arm": witness.arm, "comparator": witness.comparator}
+    chosen: dict[str, Any] = {
+        "witness": dict(witness.values),
+        "arm": witness.arm,
+        "comparator": witness.comparator,
+    }
+    chosen["vectors"] = {name: str(x) for name, x in witness.vectors.items()} or None
     return {name: to_plain(value) for name, value in chosen.items() if value is not None}
 
 

@@ -40,7 +40,7 @@ from regretkit_reference.claim.form import calls_of
 from regretkit_reference.claim.language import AVERAGES, SUM
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula import Comparison, Symbol, Term, parse, parse_comparison, parse_conditions
-from regretkit_reference.formula.algebra import ZERO, rewritten
+from regretkit_reference.formula.algebra import ZERO, distinct_parts, rewritten
 from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.vocabulary import is_timed
 
@@ -309,6 +309,10 @@ def _claim(fields: _Fields, rule: Rule | None) -> Claim:
     statement, *given = _abbreviations_written_out([fields.statement(), *given], taken)
     if rule is not None:
         spoken = symbols_in(map(_without_sums, [statement, *given]))
+        assumed = distinct_parts(*(each.as_term() for each in given))
+        spoken |= {
+            name for name, each in rule.parameters.items() if each.is_vector and each.symbol in assumed
+        }
         parameters = _defaults_kept(rule, spoken) | parameters
     return Claim(
         statement,

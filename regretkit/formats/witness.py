@@ -16,6 +16,7 @@ from regretkit.formats.proof import ProofData, drop_solver_settings
 from regretkit_proofs.witness import Observed, Resampled, Rival, Sampled, Witness
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Rule, fields_of, read_rule, rule_named
+from regretkit_reference.algorithms.reading import read_formula
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Independent, Mixture, Table
 from regretkit_reference.strategies.coins import Coins
@@ -40,6 +41,7 @@ class _Witness(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     rival: _Rival | None = None
     resampled: Resampled | None = None
     arm: int | None = None
+    vectors: dict[str, str] = {}
     comparator: tuple[Fraction, ...] | None = None
 
 
@@ -48,6 +50,7 @@ def write_witness(path: FilePath, witness: Witness) -> None:
     learner = None if witness.learner is None else fields_of(witness.learner)
     data = _Witness(ClaimData.of(witness.claim), dict(witness.values), instance, learner)
     data.arm, data.comparator = witness.arm, witness.comparator
+    data.vectors = {name: str(formula) for name, formula in witness.vectors.items()}
     match witness.support:
         case Resampled():
             data.resampled = witness.support
@@ -80,6 +83,7 @@ def witness_in(document: documents.Document) -> Witness:
             learner,
             data.arm,
             data.comparator,
+            {name: read_formula(formula) for name, formula in data.vectors.items()},
         )
     except InputError as error:
         raise InputError(f"{document.path}: {error}") from None

@@ -118,6 +118,10 @@ def _entries(sources: Iterable[Written], target: Target | None) -> list[Entry]:
         entries = [source.entry(learner) for source in sources]
         for entry in entries:
             with _about(entry.name):
+                if entry.claim.free_vectors:
+                    raise InputError(
+                        f"give the vector {entry.claim.free_vectors[0]} a formula below [parameters]"
+                    )
                 check_fit(entry.claim, implementation)
                 for step in entry.steps:
                     with _about(step.name):

@@ -57,14 +57,12 @@ def counterexample(witness: Witness, refutation: Refutation, verbose: bool = Tru
         witness.arm is not None
     )
     place += [f"u = ({listed(witness.comparator)})"] if witness.comparator else []
+    place += [f"{name}(i) = ({x})" for name, x in witness.vectors.items()]
     yield f"at {', '.join(place)}, " * bool(place) + _failure(witness, refutation)
-    parts = {
-        name: x
-        for name, x in refutation.quantities.items()
-        if name not in map(str, (claim.goal.left, claim.goal.right))
-    }
+    inner = claim.quantities(claim.statement) - {str(claim.goal.left), str(claim.goal.right)}
+    parts = [f"{name} = {x.decimal(5)}" for name, x in refutation.quantities.items() if name in inner]
     if parts and (verbose or not claim.is_classic):
-        yield "in that game, " + " and ".join(f"{name} is {x.decimal(5)}" for name, x in parts.items())
+        yield f"in that game {', '.join(parts)}"
     if witness.learner and not claim.meanings().of_a_round.isdisjoint(
         {*distinct_parts(*claim.form.terms)} - {COST}
     ):

@@ -38,7 +38,11 @@ def _sides(witness: Witness) -> Figure | None:
 
 
 def _course(witness: Witness, refutation: Refutation) -> Figure | None:
-    claim, table, goal = witness.claim, witness.instance, about_regret(witness.claim)
+    claim, table, goal = (
+        witness.claim.with_vectors(witness.vectors),
+        witness.instance,
+        about_regret(witness.claim),
+    )
     if not claim.quantities():
         return _sides(witness) if all(abs(value) < 1e300 for value in witness.values.values()) else None
     if not (isinstance(table, Table) and claim.rule) or witness.support or COST_RANGES[claim.costs] != (0, 1):

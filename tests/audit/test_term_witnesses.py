@@ -10,6 +10,7 @@ from regretkit.formats.claim_files import entry
 from regretkit.formats.witness import write_witness
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Resampled, Sampled, Witness, confirm
+from regretkit_reference.algorithms.reading import read_formula
 from regretkit_reference.instance import Block, Independent, Table
 from regretkit_reference.strategies.coins import Coins
 
@@ -90,3 +91,21 @@ def test_a_variable_is_not_taken_for_a_name_of_the_rule():
     table = Table.of(Block.of([[0, 1]]))
     found = confirm(witness("sum_t(eta) >= (x if K > 1 else 0)", table, None, "adahedge", variables=["x"]))
     assert (found.left.exact, found.right.exact) == (0, 2)
+
+
+def test_a_claim_for_every_prior(tmp_path):
+    claim = {
+        "algorithm": "hedge-prior",
+        "given": ["sum_i(prior(i)) == 1"],
+        "claim": "regret <= log(K)/eta + T*eta/8",
+    }
+    lopsided = witness(
+        claim["claim"], STEADY, None, "hedge-prior", given=claim["given"], parameters={"eta": "1/10"}
+    )
+    write_witness(tmp_path / "w.json", replace(lopsided, vectors={"prior": read_formula([0.001, 0.999])}))
+    assert regretkit.replay(tmp_path / "w.json").stands
+    for prior, reason in (([0.5, 0.5], "holds"), ([0.001, 1], "assumption"), ([0, 1], "prior")):
+        with pytest.raises(Rejected, match=reason):
+            confirm(replace(lopsided, vectors={"prior": read_formula(prior)}))
+    with pytest.raises(Rejected, match="must give formulas"):
+        confirm(lopsided)

@@ -1,6 +1,7 @@
 """Whether a witness lies within what its claim speaks of."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from regretkit_proofs.kernel import Rejected
@@ -13,10 +14,20 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise, Undefined
 from regretkit_reference.formula import Comparison, holds
 from regretkit_reference.formula.evaluation import Values
+from regretkit_reference.formula.vocabulary import K, T, i, names_in
 from regretkit_reference.instance import Block, Independent, Mixture, Table
 from regretkit_reference.numbers import Real
 from regretkit_reference.strategies.coin_flips import CoinFlips
 from regretkit_reference.strategies.coins import Coins
+
+
+def with_its_vectors(witness: Witness) -> Witness:
+    """A witness of the special case of its claim in which each free vector is the one that it chose."""
+    claim, vectors = witness.claim, witness.vectors
+    wanted = ", ".join(claim.free_vectors) or "no vector"
+    require(vectors.keys() == set(claim.free_vectors), f"the witness must give formulas to exactly: {wanted}")
+    require(all(names_in(x) <= {i, K, T} for x in vectors.values()), "a vector must be in i, K and T alone")
+    return replace(witness, claim=claim.with_vectors(vectors), vectors={}) if vectors else witness
 
 
 def check_values(claim: Claim, values: Mapping[str, Fraction]) -> None:

@@ -8,6 +8,7 @@ from regretkit_proofs.kernel import Derivation
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.claim import Basis, Claim
+from regretkit_reference.formula import Term
 from regretkit_reference.games.sampling import Notion
 from regretkit_reference.numbers import Enclosure
 
@@ -58,6 +59,7 @@ class Witness:
     learner: Rule | None = None  # for a claim about every learner: an algorithm, at its default tuning
     arm: int | None = None  # i, for a claim about every arm
     comparator: tuple[Fraction, ...] | None = None  # u, for a claim about every distribution
+    vectors: Mapping[str, Term] = field(default_factory=dict)  # a formula in i and K for each free one
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from regretkit_proofs.witness.admissible import (
     check_comparators,
     check_instance,
     check_values,
+    with_its_vectors,
 )
 from regretkit_proofs.witness.data import Witness
 from regretkit_proofs.witness.measuring import measured
@@ -42,7 +43,7 @@ def requirements(claim: Claim) -> Requirements | None:
     if claim.algorithm is None:
         return Requirements(claim.conditions, frozenset())
     premises = () if claim.algorithm in LOWER_BOUNDS else claim.premises
-    if premises and claim.quantities(*premises) != {"best"}:
+    if claim.free_vectors or (premises and claim.quantities(*premises) != {"best"}):
         return None
     # Any total from 0 to T can be the best arm's: give every arm that total.
     given = claim.conditions + premises + parse_conditions("0 <= best <= T")
@@ -56,6 +57,7 @@ def requirements(claim: Claim) -> Requirements | None:
 
 def meets_assumptions(example: Witness, budget: Budget) -> bool:
     """Whether its values and its game meet all of them, whatever becomes of the statement."""
+    example = with_its_vectors(example)
     claim = example.claim
 
     def check_premises() -> None:

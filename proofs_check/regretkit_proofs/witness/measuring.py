@@ -8,6 +8,7 @@ from regretkit_proofs.kernel.language import require
 from regretkit_proofs.witness.admissible import (
     check_assumptions,
     true_at,
+    with_its_vectors,
 )
 from regretkit_proofs.witness.data import Refutation, Witness
 from regretkit_reference.algorithms import Tuned, tune
@@ -23,6 +24,7 @@ Quantities = Mapping[str, Real]
 
 def measured(witness: Witness, budget: Budget = UNLIMITED, names: Iterable[str] | None = None) -> Quantities:
     """The claim's quantities on the witness's instance, or those named, at the working precision."""
+    witness = with_its_vectors(witness)
     terms = witness.claim.measures_at(witness.values)
     terms = terms if names is None else {name: terms[name] for name in names}
     try:

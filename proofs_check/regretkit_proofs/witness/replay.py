@@ -11,6 +11,7 @@ from regretkit_proofs.witness.admissible import (
     check_comparators,
     check_instance,
     check_values,
+    with_its_vectors,
 )
 from regretkit_proofs.witness.data import Observed, Refutation, Resampled, Rival, Sampled, Witness
 from regretkit_proofs.witness.measuring import broken, measured
@@ -33,6 +34,7 @@ def confirm(
 
     A witness against someone's own code needs that `implementation`.
     """
+    witness = with_its_vectors(witness)
     claim, support = witness.claim, witness.support
     check_values(claim, witness.values)
     check_assumptions(claim.conditions, witness.values, budget)

@@ -21,7 +21,7 @@ from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, 
 from regretkit_reference.formula.algebra import ZERO, replaced
 from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.terms import ATOM, text
-from regretkit_reference.formula.vocabulary import i, is_timed, is_vector
+from regretkit_reference.formula.vocabulary import i, is_timed, is_vector, vector
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Basis = Literal["certified", "statistical"]
@@ -133,8 +133,6 @@ class Claim:
         if library_name(rule) == "exp3-auer" and any("bias" in side.symbols() for side in self._sides):
             raise InputError(f"bias is of estimates of costs, and {rule} estimates gains")
         for name, parameter in rule.parameters.items():
-            if parameter.is_vector and name not in self.parameters:
-                raise InputError(f"{parameter.symbol} is a vector, so the claim must give it a formula")
             if parameter.is_vector and any(name in side.symbols() for side in self._sides):
                 raise InputError(f"{parameter.symbol} is a vector, so a claim cannot use {name} as a number")
 
@@ -165,6 +163,18 @@ class Claim:
     def free_parameters(self) -> tuple[str, ...]:
         return tuple(name for name in self._parameters if name not in self.parameters)
 
+    @property
+    def free_vectors(self) -> tuple[str, ...]:
+        """The free parameters that have an entry for each arm. They are not among the `variables`."""
+        return tuple(name for name in self.free_parameters if self._parameters[name].is_vector)
+
+    def with_vectors(self, formulas: Mapping[str, Term]) -> "Claim":
+        """The special case in which the free vectors have these formulas, and keep to their ranges."""
+        ranges = (at_every_arm(each) for name in formulas for each in self._parameters[name].claimed)
+        fixed = {vector(name): x for name, x in formulas.items()}
+        others = {name: replaced(x, fixed) for name, x in self.parameters.items()}
+        return replace(self, parameters={**others, **formulas}, given=(*self.given, *ranges))
+
     @cached_property
     def usual_values(self) -> Mapping[str, Term]:
         """The free parameters' defaults in the last round, where those are plain formulas in K and T."""
@@ -173,7 +183,7 @@ class Claim:
         last = {
             name: x.substitute({"t": Symbol("T")})
             for name, x in written.items()
-            if name in self.free_parameters
+            if name in self.free_parameters and name not in self.free_vectors
         }
         return {name: x for name, x in last.items() if is_plain(x) and x.symbols() <= set(SIZES)}
 
@@ -344,7 +354,7 @@ class Claim:
             self.free_parameters, *(formula.symbols() for formula in (*formulas, *self.parameters.values()))
         )
         reserved = () if self.algorithm is None else ("t", "i", *QUANTITIES, *self._quantities)
-        return symbols.difference(self.definitions, reserved)
+        return symbols.difference(self.definitions, self.free_vectors, reserved)
 
     @cached_property
     def variables_in_quantities(self) -> frozenset[str]:

@@ -24,6 +24,8 @@ from regretkit_reference.quantities.playing import along, every_branch, plus, te
 from regretkit_reference.quantities.switching import best_switching
 from regretkit_reference.quantities.tracker import Tracker
 
+_FEW_ARMS = 32  # with so few, teams gain less than `measure` does by its bounds on a long run's errors
+
 _PAID = Symbol("the learner's total")
 _TOTALS = call(SUM, COST)
 _COST, _BEST = call(SUM, LOSS), call("min_i", _TOTALS)
@@ -112,8 +114,9 @@ def _traits(match: Match) -> Traits:
 
 def _is_quick(match: Match) -> bool:
     """Whether `measure` is the best way to the learner's cost. It plays an additive rule on arrays."""
-    if match.unit and isinstance(match.adversary, Table) and not _traits(match).increments:
-        return _teams(match, match.adversary, []) is None
+    table = match.adversary
+    if match.unit and isinstance(table, Table) and table.arms > _FEW_ARMS and not _traits(match).increments:
+        return _teams(match, table, []) is None
     return match.unit
 
 
