@@ -127,7 +127,18 @@ class Explorer:
         scorer, program = self.scorer, self.scorer.program(point)
         cap, arms, horizon = scorer.gap.best_at_most(point), int(point["K"]), int(point["T"])
         try:
-            try_openings(Setting(arms, horizon, cap, scorer.repertoire, program, scorer.draws, score))
+            try_openings(
+                Setting(
+                    arms,
+                    horizon,
+                    cap,
+                    scorer.switches(point),
+                    scorer.repertoire,
+                    program,
+                    scorer.draws,
+                    score,
+                )
+            )
         except (InputError, Undecided) as error:
             if isinstance(error, OutOfTime) or scorer.box:
                 raise
@@ -213,7 +224,9 @@ class Explorer:
                 child = self.measured(child)
             elif child.runs:
                 continue
-            if child.standing >= trial.standing:
+            # What is larger must earn its place, or plans would fill with rows that do nothing.
+            toll = 1e-3 * abs(trial.standing) * math.log(child.plan.entries / trial.plan.entries)
+            if child.standing >= trial.standing + toll * (self.problem.points is None):
                 if child.standing > trial.standing + 1e-4 * abs(trial.standing):
                     last_gain, idle = self.work, 0
                 trial = child

@@ -181,7 +181,9 @@ class Moves:
     def _all_costs(self, phase: Phase) -> Phase:
         """Entries that are equal stay so."""
         costs, random = phase.rows[:, :-1], self.random
-        match random.randrange(3):
+        match random.randrange(4):
+            case 3:
+                costs[:] = costs.round(random.randrange(2))
             case 0:
                 old = costs[random.randrange(len(costs)), random.randrange(costs.shape[1])]
                 costs[costs == old] = self._cost(old)

@@ -101,6 +101,10 @@ class Plan:
         return sum(phase.rounds for phase in self.phases)
 
     @property
+    def entries(self) -> int:
+        return sum(phase.rows.size for phase in self.phases)
+
+    @property
     def manner(self) -> Manner:
         """That of the phase which asks most of an adversary."""
         return max(phase.manner for phase in self.phases)

@@ -49,7 +49,9 @@ class Trial:
         """For ranking. The best of many means flatters, and a tie is most often a trivial game."""
         if math.isnan(self.score + self.error):
             return -math.inf
-        return 0.5 if self.score == 1 else self.score - self.error
+        if self.score == 1:
+            return 0.5 if self.ratio > 0 else -1
+        return self.score - self.error
 
     def breaks(self, errors: float = 3) -> bool:
         """Whether the claim fails by so many standard errors."""

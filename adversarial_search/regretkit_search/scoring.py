@@ -119,7 +119,7 @@ class Scorer:
         teams = len(plan.sizes) if self.in_teams(program, plan) else plan.arms
         if teams > MAX_NAMED_ARMS:
             return math.inf, math.inf
-        steps = self.steps(program) + 3 * self._switches(point)
+        steps = self.steps(program) + 3 * self.switches(point)
         looping = plan.horizon * steps * (teams + 4) * 2e-10
         if not self.leaps(program, plan):
             return looping, math.inf
@@ -128,7 +128,7 @@ class Scorer:
             2e-4 * min(rows, 9) + 2e-8 * teams * min(rounds, 200 * rows) for rows, rounds in sizes
         )
 
-    def _switches(self, point: Point) -> int:
+    def switches(self, point: Point) -> int:
         """The most that the claim allows a sequence of arms."""
         return int(min(max([0, *(approximate(x, point) for x in self._switching)]), point["T"]))
 
@@ -155,7 +155,7 @@ class Scorer:
         self.work += price * (1 if compile else INTERPRETED)
         values = np.array([float(point[name]) for name in self.gap.variables])
         plan = plan if self.in_teams(program, plan) else plan.arm_by_arm()
-        return Games(self._loop(program), values, plan, self._switches(point), compile)
+        return Games(self._loop(program), values, plan, self.switches(point), compile)
 
     def trial(self, point: Point, plan: Plan, runs: int = 16) -> Trial:
         """`runs` counts only if the plan must be sampled."""

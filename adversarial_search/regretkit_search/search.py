@@ -43,6 +43,9 @@ class Suspect(NamedTuple):
     best: float = 0  # the least expected total
 
 
+Confirm = Callable[[Suspect, Budget], Confirmed | None]
+
+
 @dataclass(frozen=True)
 class Nearest:
     """The highest ratio of left side to right that a search saw. An estimate, in floats."""
@@ -121,27 +124,30 @@ class Search:
     def probe(self, budget: Budget) -> None:
         """See how near a true bound can be approached. Where vast games can be played, their openings do."""
         self.explore(0, budget)
-        if not any(size(trial.point) > VAST_CELLS for trial in self.home.elites if not trial.runs):
+        is_vast = any(size(trial.point) > VAST_CELLS for trial in self.home.elites if not trial.runs)
+        if not is_vast and self.home.work < ALONE - 1:
             self.explore(PROBING, budget)
 
     def refute(
-        self, confirm: Callable[[Suspect, Budget], Confirmed | None], budget: Budget
+        self, confirm: Confirm[Confirmed], budget: Budget, pause: float = math.inf
     ) -> Confirmed | None:
-        """Search, and stop to ask `confirm` about whatever seems to break the claim."""
-        budget = budget.share(1, LONGEST)
+        """Search, and stop to ask `confirm` about whatever seems to break the claim.
+
+        With `pause`, it returns after so many seconds of work, and can be resumed.
+        """
+        budget, home = budget.share(1, LONGEST), self.home
         while True:
-            self.advance(min(0.25 + self.home.work / 2, 3), budget)
-            cells = sum(size(trial.point) for trial in self.home.elites)  # few, if the claim pins K and T
+            self.advance(min(0.25 + home.work / 2, 3, pause - home.work), budget)
+            cells = sum(size(trial.point) for trial in home.elites)  # few, if the claim pins K and T
             ending = budget.spent or self.has_stalled(min(PERSISTENCE * self.seconds, 1 + cells / 50))
             with suppress(OutOfTime):
-                if found := self._ask_about_doubts(confirm, budget) or self._ask(confirm, budget, ending):
+                found = self._ask_about_doubts(confirm, budget)
+                if found := found or self._ask(confirm, budget, ending and pause == math.inf):
                     return found
-            if ending:
+            if ending or home.work >= pause:
                 return None
 
-    def _ask_about_doubts(
-        self, confirm: Callable[[Suspect, Budget], Confirmed | None], budget: Budget
-    ) -> Confirmed | None:
+    def _ask_about_doubts(self, confirm: Confirm[Confirmed], budget: Budget) -> Confirmed | None:
         """Floats cannot settle these, and the checker can quickly."""
         near = (
             trial for trial in self.home.elites if trial.runs and trial.score + 3 * trial.error > 1 + NOISE
@@ -155,9 +161,7 @@ class Search:
                     return found
         return None
 
-    def _ask(
-        self, confirm: Callable[[Suspect, Budget], Confirmed | None], budget: Budget, ending: bool
-    ) -> Confirmed | None:
+    def _ask(self, confirm: Confirm[Confirmed], budget: Budget, ending: bool) -> Confirmed | None:
         """A test waits until it is no dearer than the search so far, or until time is short."""
         home = self.home
         for _ in range(4):
@@ -165,7 +169,8 @@ class Search:
             if (trial := min(broken, key=self.price, default=None)) is None:
                 return None
             price, time_left = self.price(trial), budget.at_least(GRACE)
-            if price > 1 + home.work and 3 * price < budget.remaining and not ending:
+            is_last_chance = price < budget.remaining < 3 * price
+            if price > 1 + home.work and not ending and not is_last_chance:
                 return None
             home.scorer.budget = time_left
             if not trial.breaks():

@@ -1,5 +1,6 @@
 """One claim, from its statement to its verdict."""
 
+import math
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -23,6 +24,7 @@ from regretkit_search.gap import NOISE, bounding
 from regretkit_search.points import COARSE, TINY, VAST, Points
 from regretkit_validation.foreign import Implementation, Target
 
+GLANCE_SECONDS = 2.5  # of search, before a proof is tried that the known theorems do not promise
 FACTOR_SECONDS = 5  # for each of the two factors, which only add to a verdict
 
 
@@ -72,13 +74,13 @@ class _Examination:
         with self._guarded():
             inhabited = satisfiable(self.claim, budget.share(1 / 4))
             promising = self._promising()
-        if promising and inhabited:
-            self._prove(budget.share(1 / 2))
+        # A glance finds most counterexamples, and spares the prover a hopeless task.
+        if not promising:
+            self._refute(budget.share(1 / 4), GLANCE_SECONDS)
+        if inhabited and self.finding.verdict == "undecided":
+            self._prove(budget.share(2 / 5))
         if self.finding.verdict == "undecided":
-            with self._guarded():
-                self._refute(budget.share(0.92))
-        if self.finding.verdict == "undecided" and inhabited and not promising:
-            self._prove(budget.share(1 / 2, FACTOR_SECONDS))
+            self._refute(budget.share(0.95))
         wanted = self.finding.verdict == "undecided" or (self.entry.cross_check and self.finding.theorem)
         if wanted and self.claim.rule is not None and not budget.spent:
             with self._guarded():
@@ -96,7 +98,7 @@ class _Examination:
     def _promising(self) -> bool:
         """Whether the theorems appear to imply the claim, so that proving should come first."""
         if not self.bounds_cost:
-            return True
+            return self.claim.is_classic or self.claim.algorithm in LOWER_BOUNDS
         points = (point for ladder in (TINY, COARSE, VAST) for point in Points(self.claim).on(ladder))
         return self.claim.adversary == "iid" or all(
             self.tightness.ceiling(point) <= 1 + NOISE for point in points
@@ -119,11 +121,12 @@ class _Examination:
         if found:
             self.finding = replace(self.finding, witness=found.witness, refutation=found.refutation)
 
-    def _refute(self, budget: Budget) -> None:
-        if self.claim.algorithm in LOWER_BOUNDS:
-            self._accept(rivals.refute(self.claim, self.coverage, budget))
-        else:
-            self._accept(self._refuter().refute(budget))
+    def _refute(self, budget: Budget, seconds: float = math.inf) -> None:
+        with self._guarded():
+            if self.claim.algorithm in LOWER_BOUNDS:
+                self._accept(rivals.refute(self.claim, self.coverage, budget))
+            else:
+                self._accept(self._refuter().refute(budget, seconds))
 
     def _cross_check(self, budget: Budget) -> None:
         from regretkit_search.cross_checks import cross_checks

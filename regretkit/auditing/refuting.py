@@ -56,8 +56,8 @@ class Refuter:
         about_one = replace(claim, algorithm=tuned.name, rule=tuned.rule, parameters=tuned.parameters)
         return cls(claim, Search(Problem(about_one), seconds, seed, executor), tuned.rule)
 
-    def refute(self, budget: Budget) -> Counterexample | None:
-        return self.search.refute(self.confirmed, budget)
+    def refute(self, budget: Budget, seconds: float = math.inf) -> Counterexample | None:
+        return self.search.refute(self.confirmed, budget, seconds)
 
     def witness(self, suspect: Suspect) -> Witness:
         found = Witness(

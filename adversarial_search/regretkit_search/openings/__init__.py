@@ -1,7 +1,7 @@
 """Plans that are known to be hard, with which the search begins at each point."""
 
 from regretkit_search.openings.chance import bandit_openings, iid_openings
-from regretkit_search.openings.costs import cost_openings
+from regretkit_search.openings.costs import cost_openings, relays
 from regretkit_search.openings.setting import Setting
 from regretkit_search.openings.votes import vote_openings
 from regretkit_search.plans import Manner, Phase, Plan
@@ -23,6 +23,8 @@ def try_openings(setting: Setting) -> None:
         setting.score(plan)
     if repertoire.kind == "iid":
         return
+    for plan in relays(setting):
+        setting.score(plan)
     if repertoire.advice:
         vote_openings(setting)
     elif setting.sampled:

@@ -5,7 +5,7 @@ pays for chasing them. Then, in a *line*, one arm wins to the end, and the learn
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -14,7 +14,7 @@ import numpy as np
 from regretkit_search.openings.setting import Setting
 from regretkit_search.plans import Integers, Phase, Plan
 
-MAX_TEAMS = 256
+MAX_TEAMS, MAX_RUNNERS = 256, 32
 MAX_CELLS = 10**7  # in a loop, written out for every arm
 FINE_GRID = 100  # stands in for the real numbers
 _GOLDEN, _STEPS = 0.382, 9
@@ -71,6 +71,15 @@ def _solo(setting: Setting, lead: float, laps: int) -> Plan:
 def _switch(setting: Setting, head_start: int) -> Plan:
     """The winner loses at first. It catches learners that weigh early rounds more, or give up on an arm."""
     return setting.duel(Phase.of([[0, 1]], head_start), Phase.of([[1, 0]], setting.horizon - head_start))
+
+
+def relays(setting: Setting) -> Iterator[Plan]:
+    """Against a comparator that may switch: arms take turns to win, each for a long stretch."""
+    stretches = setting.switches + 1
+    for runners in {min(stretches, setting.arms, most) for most in (2, MAX_RUNNERS)} - {1}:
+        sizes = [1] * runners + [setting.arms - runners] * (runners < setting.arms)
+        relay = Phase.of(1 - np.eye(runners, len(sizes)), setting.horizon)
+        yield Plan.of(sizes, relay._replace(hold=-(-setting.horizon // stretches)))
 
 
 def _tune(setting: Setting, plan: Callable[[int], Plan], most: int) -> int:

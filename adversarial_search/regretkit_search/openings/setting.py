@@ -13,6 +13,7 @@ class Setting:
     arms: int
     horizon: int
     best_at_most: float
+    switches: int  # that the claim allows its comparator
     repertoire: Repertoire
     program: Program | None  # None for a black box
     sampled: bool  # whether even a table needs many runs
