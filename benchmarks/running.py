@@ -9,12 +9,15 @@ import sys
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from flint import arb, ctx
 from mpmath import iv
 
 import regretkit
+from regretkit_reference.algorithms import LIBRARY
 
 NUMPY_LOOP = """
 import sys, numpy as np
@@ -107,6 +110,80 @@ def round_by_round(rounds=3000, arms=10):
     show(f"Hedge round by round, K={arms}, T={rounds:,}", mine, "an mpmath.iv loop", theirs, 8)
 
 
+def seconds_of(work, repeats=3):
+    return min(timeit.repeat(work, number=1, repeat=repeats, timer=time.process_time))
+
+
+def vectorised_hedge(table, block=4096):
+    """Cumulative sums and a softmax, in floats."""
+    (rounds, arms), cost = table.shape, 0.0
+    rate, totals = -np.sqrt(2 * np.log(arms) / rounds), np.zeros(arms)
+    for start in range(0, rounds, step := max(1, block * 10 // arms)):
+        rows = table[start : start + step]
+        before = totals + rows.cumsum(axis=0) - rows
+        weights = np.exp(rate * (before - before.min(axis=1, keepdims=True)))
+        cost += (np.einsum("ij,ij->i", weights, rows) / weights.sum(axis=1)).sum()
+        totals = before[-1] + rows[-1]
+    return cost - totals.min()
+
+
+def warm_tables():
+    for shape in (1_000_000, 10), (10_000, 1000):
+        costs = np.random.default_rng(0).random(shape)
+        ours, theirs = (
+            seconds_of(partial(play, costs)) for play in (partial(regretkit.run, "hedge"), vectorised_hedge)
+        )
+        show(f"Hedge in a warm process, (T, K) = {shape}", ours, "vectorised NumPy", theirs, 2)
+
+
+def awkward_tables():
+    costs = np.random.default_rng(0).random((100_000, 10))
+    cases = {
+        "digits=8": ("hedge", costs, {"digits": 8}),
+        "eta=100000": ("hedge", costs, {"eta": 100_000}),
+        "eta=0.998": ("multiplicative-weights", costs, {"eta": 0.998}),
+        "tied leaders": ("follow-the-leader", costs[:, :5].repeat(2, axis=1), {}),
+        "a dict of lists": ("hedge", {f"arm{arm}": costs[:, arm].tolist() for arm in range(10)}, {}),
+    }
+    for name, (rule, table, options) in cases.items():
+        ours, usual = (
+            seconds_of(partial(regretkit.run, rule, table, **options)),
+            seconds_of(partial(regretkit.run, rule, costs)),
+        )
+        show(f"{rule}, {name}", ours, "its usual case", usual, "at most 10", faster=False)
+
+
+def regret_matching_in_arb(table, bits):
+    with ctx.workprec(bits):
+        regrets, cost = [arb(0)] * table.shape[1], arb(0)
+        for row in table.tolist():
+            weights = [regret.max(arb(0)) for regret in regrets]
+            weights = [arb(1)] * len(row) if all(map(arb.is_zero, weights)) else weights
+            loss = sum(weight * entry for weight, entry in zip(weights, row, strict=True)) / sum(weights)
+            regrets, cost = (
+                [regret + loss - entry for regret, entry in zip(regrets, row, strict=True)],
+                cost + loss,
+            )
+        return cost
+
+
+def every_rule():
+    costs, bits = np.random.default_rng(0).random((100_000, 10)), 4096
+    for name, rule in LIBRARY.items():
+        if rule.game == "full":
+            start, result = time.process_time(), regretkit.run(name, costs)
+            print(
+                f"{name}, K=10, T=100,000: {result.basis} in {time.process_time() - start:.3g} s", flush=True
+            )
+    while not regret_matching_in_arb(costs, bits).rad() < 1e-5:
+        bits *= 2
+    ours, theirs = (
+        seconds_of(partial(regretkit.run, "regret-matching", costs), 1),
+        seconds_of(partial(regret_matching_in_arb, costs, bits), 1),
+    )
+    show("regret matching", ours, f"an Arb loop with {bits:,} bits", theirs, 10)
+
+
 def starting():
     numpy, _ = process("-c", "import numpy", repeats=5)
     small = Path(__file__).parent.parent / "examples" / "costs.csv"
@@ -122,3 +199,6 @@ if __name__ == "__main__":
         starting()
         whole_tables(Path(scratch))
     round_by_round()
+    warm_tables()
+    awkward_tables()
+    every_rule()

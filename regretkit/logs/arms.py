@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regretkit.formats.cells import Array, Cells
-from regretkit.formats.numerals import is_missing, is_numeral, quoted
+from regretkit.formats.numerals import is_missing, is_numeral, plain, quoted
 from regretkit.formats.sheets import MAX_COLUMNS
 from regretkit.logs.rankings import is_numbering, texts
 from regretkit.logs.sources import LogFile
@@ -32,6 +32,7 @@ class Arms:
         self.is_inferred = not self.count
         self._names = {name: arm for arm, name in enumerate(names or roles.names)}
         self._named = True if names or roles.named else None  # None until the first row shows it
+        self._spellings: dict[str, str] = {}  # of the names that were found, by their plain form
         self._played: dict[float, str] = {}  # each number, with the first place where it stands
 
     def order(self, cells: Cells) -> Array:
@@ -90,11 +91,9 @@ class Arms:
     def _by_name(self, cells: Cells) -> Array:
         names = texts(cells)
         if not self._roles.arms:  # no column is an arm's, so any numbering will do
-            new = (name for (name,) in names if name not in self._names and not is_missing(name))
-            for name in new:
-                if len(self._names) < self.count or not self.count:
-                    self._names[name] = len(self._names)
-            self._check_size(len(self._names))
+            for row, (name,) in enumerate(names):
+                if name not in self._names and (self.is_inferred or len(self._names) < self.count):
+                    self._add(name, cells.place(row, 0))
         arms = np.array([[self._names.get(name, -1) for name in row] for row in names], float)
         known = ", ".join(map(quoted, list(self._names)[:12]))
         cells.refuse(
@@ -104,6 +103,17 @@ class Arms:
             else "is not a number; list the arms' names with --arms",
         )
         return arms
+
+    def _add(self, name: str, place: str) -> None:
+        if not name or (is_missing(name) and name.lower() != "none"):
+            raise InputError(f"{place}: the arm is missing")
+        if (known := self._spellings.setdefault(plain(name).rstrip("."), name)) != name:
+            raise InputError(
+                f"{place}: {quoted(name)} could be the arm {quoted(known)} or another; "
+                "spell them alike, or list the arms' names with --arms"
+            )
+        self._names[name] = len(self._names)
+        self._check_size(len(self._names))
 
     def _check_size(self, count: int) -> None:
         if count > MAX_COLUMNS:

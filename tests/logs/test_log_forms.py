@@ -144,6 +144,13 @@ def test_an_event_that_is_no_round_is_refused(check, change, message):
         check(lambda *round: dsjson(*round) | change)
 
 
+@pytest.mark.parametrize(("odd", "message"), [("Green", "could be the arm 'green'"), ("", "arm is missing")])
+def test_an_odd_name_is_no_new_arm(tmp_path, odd, message):
+    (tmp_path / "run.csv").write_text(f"arm,cost,pscore\nred,0,0.5\ngreen,1,0.5\n{odd},1,0.4\n")
+    with pytest.raises(InputError, match=f"row 4, .*{message}"):
+        regretkit.check(log=tmp_path / "run.csv")
+
+
 def test_parquet_is_a_table_too(tmp_path, monkeypatch):
     frame = pd.DataFrame({"bus": [0.25, 1], "bike": [0.5, 0]}, index=pd.date_range("2025", periods=2))
     frame.to_parquet(path := tmp_path / "t.parquet")
