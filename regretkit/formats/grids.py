@@ -53,8 +53,8 @@ def table_of(grid: Grid, scale: Scale, given: Choices) -> tuple[Table, Reading]:
         *(f"row {line}: it stands above the table" for line in grid.above),
         *(["any other row: it was not chosen"] if given.rows else []),
         *(f"{title(column, found.header)}: {reason}" for column, reason in found.left_out.items()),
-        *(f"row {grid.line(row)}: the {what} of the rounds" for row, (what, _) in rows.items()),
-        *(f"{title(arms[arm], found.header)}: the {what} of the arms" for arm, (what, _) in columns.items()),
+        *(f"row {grid.line(row)}: the {what} of the rounds" for row, (what, *_) in rows.items()),
+        *(f"{title(arms[arm], found.header)}: the {what} of the arms" for arm, (what, *_) in columns.items()),
     ]
     rounds = _between(rows, grid.size)
     blocks = window(grid.blocks, rounds)
@@ -104,7 +104,7 @@ def _refuse_other_shapes(grid: Grid) -> None:
 
 def _between(found: dict[int, Summary], size: int) -> range:
     """The lines that are left without a summary that stands first, and those from the last few on."""
-    return range(int(0 in found), min((index for index in found if index >= max(1, size - 4)), default=size))
+    return range(int(0 in found), min((each.after for each in found.values() if each.after), default=size))
 
 
 def _are_settled(found: dict[int, Summary], size: int) -> bool:
@@ -116,8 +116,8 @@ def _are_settled(found: dict[int, Summary], size: int) -> bool:
 def _row_doubts(grid: Grid, rows: dict[int, Summary]) -> list[str]:
     kept = _between(rows, grid.size)
     if not _are_settled(rows, grid.size):
-        row, (what, _) = next(iter(rows.items()))
-        below = " with all below it" if row and kept.stop < grid.size - 1 else ""
+        row, (what, *_) = next(iter(rows.items()))
+        below = " with the rows beside it" if row and kept.stop < grid.size - 1 else ""
         without = f"give --rows {grid.line(kept[0])} {grid.line(kept[-1])} to leave it out{below}, or"
         return [
             f"row {grid.line(row)}: it is the {what} of the {'rows above it' if row else 'other rows'}, so "
@@ -135,7 +135,7 @@ def _row_doubts(grid: Grid, rows: dict[int, Summary]) -> list[str]:
 def _column_doubts(found: Layout, columns: dict[int, Summary]) -> list[str]:
     if _are_settled(columns, len(found.arms)):
         return []
-    column, (what, _) = next(iter(columns.items()))
+    column, (what, *_) = next(iter(columns.items()))
     others = [arm for index, arm in enumerate(found.arms) if index not in columns]
     return [
         f"{title(found.arms[column], found.header)}: it is the {what} of the other columns, so it could be a "

@@ -97,10 +97,13 @@ def refuse_second_header(source: str, header: TextRow, sample: list[TextRow], ar
     """A row of settings may stand under the names, and tell apart columns of one name."""
     first, *rest = ([row.cells[arm] for arm in arms if arm < len(row.cells)] for row in sample)
     names = [header.cells[arm] for arm in arms]
-    apart = len(set(first)) == len(arms) or len(set(names)) < len(set(zip(names, first, strict=False)))
     below = [cell for row in rest for cell in row]
-    head_start = "0" in first and len(set(below)) < 8  # as a trap for the leader opens
-    if apart and not head_start and _look_chosen(first, below, 4e-3):
+    if len(set(names)) < len(set(zip(names, first, strict=False))) == len(arms):
+        doubtful = 2 * sum(len(cell) > max(map(len, first)) for cell in below) > len(below)
+    else:
+        head_start = "0" in first and len(set(below)) < 8  # as a trap for the leader opens
+        doubtful = len(set(first)) == len(arms) and not head_start and _look_chosen(first, below, 4e-3)
+    if doubtful:
         raise _two_readings(source, sample[0], f"--header {header.line}")
 
 

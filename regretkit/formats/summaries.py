@@ -1,7 +1,7 @@
 """Rows and columns that are totals, means or extremes of the others, found by their arithmetic alone."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,12 +16,13 @@ CHANCE = 1e-3  # a match that is less likely than this is no coincidence
 _BACKED = 1e-2  # the same, where its label or its size already says that it is no round and no arm
 _FIRST, _LAST = 40, 4  # the lines that may be summaries
 _SPREAD = 160  # further lines that show how the numbers are spread
-_ORDERED: dict[str, Callable[..., Array]] = {"least": np.min, "greatest": np.max, "median": np.median}
+_ORDERED = {"least": 0, "greatest": 1, "median": 0.5}  # how far along the sorted cells each one stands
 
 
 class Summary(NamedTuple):
     what: str  # "total", "mean", or one of _ORDERED
     certain: bool  # it cannot be a round, or an arm
+    after: int | None  # how many lines it sums up, if it is among the last
 
 
 def summaries(
@@ -77,16 +78,17 @@ def _search(
         targets = {"mean": (total / count, noise / count), "total": (total, noise)}
         if tries <= 20 and count == len(group):
             slack = 0.501 * min(0, rounding - units[index])
-            targets |= {what: (pick(others, axis=0), slack) for what, pick in _ORDERED.items()}
+            targets |= {what: (_quantile(others, share), slack) for what, share in _ORDERED.items()}
         for what, (target, slack) in targets.items():
             error = np.abs(line - target).max()
             if error <= 0.501 * units[index] + slack and place not in found:
                 chance = _chance(line, others, max(units[index], 2 * error)) * tries
+                after = count if index >= max(len(group), len(lines) - _LAST) else None
                 chance *= 10 if what in _ORDERED else 1
                 if place in odd or _overflows(line, others, scale):
-                    found[place] = Summary(what, certain=chance < _BACKED)
+                    found[place] = Summary(what, chance < _BACKED, after)
                 elif chance < CHANCE:
-                    found[place] = Summary(what, certain=False)
+                    found[place] = Summary(what, False, after)
     return dict(sorted(found.items()))
 
 
@@ -100,6 +102,12 @@ def _candidates(size: int) -> Iterator[tuple[int, Array, int]]:
         yield index, np.delete(every, index), _FIRST if index else 20
         if 2 <= index < size - _LAST:
             yield index, every[:index], _FIRST
+
+
+def _quantile(lines: Array, share: float) -> Array:
+    """NumPy's own would import its masked arrays, which takes a tenth of a small run."""
+    place = share * (len(lines) - 1)
+    return np.asarray(np.sort(lines, axis=0)[[math.floor(place), math.ceil(place)]].mean(axis=0))
 
 
 def _overflows(line: Array, others: Array, scale: Scale) -> bool:

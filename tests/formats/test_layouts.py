@@ -102,6 +102,8 @@ SETTLED = {
     "a name among rates": ([["none", 0.1, "tuned"], *COSTS], "--header 1"),
     "rates under names": ([NAMES, [0.01, 0.1, 1.0], *COSTS], "--header 2"),
     "rates under one name": ([["hedge", "hedge", "exp3"], [0.1, 0.5, 0.1], *COSTS], "--header 2"),
+    "seeds under one name": ([["hedge", "hedge", "exp3"], [0, 1, 0], *COSTS], "--header 2"),
+    "spreads, then means": ([NAMES, *COSTS, np.std(COSTS, axis=0), MEANS], "--rows 2 7"),
     "years": ([[2019, 2020, 2021], *COSTS], "--header 1"),
 }
 
