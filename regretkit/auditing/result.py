@@ -139,6 +139,8 @@ class Audit:
     @property
     def status(self) -> Verdict:
         statuses = {each.status for finding in self.claims for each in (finding, *finding.steps)}
+        exports = (each.coq for finding in self.claims for each in (finding, *finding.steps))
+        statuses |= {"undecided" for export in exports if export and export.failure}
         return "refuted" if "refuted" in statuses else "undecided" if "undecided" in statuses else "proved"
 
     def to_json(self) -> dict[str, Any]:

@@ -18,6 +18,14 @@ class CoqExport:
     axioms: tuple[str, ...] = ()  # as Coq lists them
     failure: str = ""  # why the export was not made, or not accepted
 
+    def remarks(self) -> list[str]:
+        lines = [f"exported as {self.file}."] if self.file else []
+        if self.accepted:
+            lines.append(f"coqc accepts it, on these axioms: {', '.join(self.axioms) or 'none'}.")
+        if self.failure:
+            lines.append(" ".join(self.failure.split()))
+        return [f"Coq: {line}" for line in lines]
+
     def to_json(self) -> dict[str, object]:
         file = self.file and str(self.file)
         return {
@@ -34,6 +42,12 @@ def require_coq(check: bool) -> None:
         from regretkit_proofs.coq import require_coqc
 
         require_coqc()
+
+
+def is_export(path: Path) -> bool:
+    from regretkit_proofs.coq import OPENING
+
+    return path.is_file() and path.read_bytes().startswith(OPENING.encode())
 
 
 def exported(

@@ -23,6 +23,8 @@ from regretkit.reports.terminal import printable
 )
 @click.option("--python", metavar="PATH", help="The interpreter that runs the implementation.")
 @click.option("--cross-check", is_flag=True, help="Attack proved bounds with Hypothesis and CrossHair too.")
+@click.option("--coq", metavar="DIR", help="Export each proof to Coq; a lone claim's may go to FILE.v.")
+@click.option("--check-coq", is_flag=True, help="Have coqc check each proof too.")
 @click.option("--verbose", is_flag=True, help="Also list the searches, and where a bound is vacuous.")
 @common_options(BUDGET)
 def command(claims: tuple[str, ...], as_json: bool, verbose: bool, **options: Any) -> None:

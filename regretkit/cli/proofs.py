@@ -20,7 +20,7 @@ def style_options(command: Command) -> Command:
 def coq_options(command: Command) -> Command:
     """Adds `coq` and `check_coq`."""
     command = click.option("--check-coq", is_flag=True, help="Have coqc check the proof too.")(command)
-    return click.option("--coq", metavar="FILE", help="Export the proof of an inequality to Coq.")(command)
+    return click.option("--coq", metavar="FILE", help="Export the proof to Coq.")(command)
 
 
 def status(finding: Finding, verdict: str) -> str:
@@ -31,13 +31,8 @@ def status(finding: Finding, verdict: str) -> str:
 def with_coq(report: str, finding: Finding, style: str | None = None) -> str:
     if (export := finding.coq) is None:
         return report
-    lines = [f"Coq: exported as {export.file}."] if export.file else []
-    if export.accepted:
-        lines.append(f"Coq: coqc accepts it, on these axioms: {', '.join(export.axioms) or 'none'}.")
-    if export.failure:
-        lines.append(f"Coq: {export.failure}")
     margin = "% " if style == "latex" and finding.proof else ""
-    return "\n".join([report, *(margin + printable(" ".join(line.split())) for line in lines)])
+    return "\n".join([report, *(margin + printable(line) for line in export.remarks())])
 
 
 def styled(finding: Finding, style: str | None) -> str:

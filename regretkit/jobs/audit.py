@@ -11,11 +11,13 @@ from typing import Any
 
 from regretkit import catalogue
 from regretkit.auditing.assumptions import check_defined
+from regretkit.auditing.coq_files import CoqFiles, is_file
 from regretkit.auditing.examining import examine
 from regretkit.auditing.growth import growth
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Audit, Finding
 from regretkit.auditing.saving import Archive
+from regretkit.auditing.second_checker import require_coq
 from regretkit.formats.claim_files import Entry, OwnLearner, Written
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs, write_text
@@ -40,6 +42,8 @@ def audit(
     cross_check: bool = False,
     save: FilePath | None = None,
     html: FilePath | None = None,
+    coq: FilePath | None = None,
+    check_coq: bool = False,
     budget: float = BUDGET,
     seed: int = 0,
     jobs: int | None = None,
@@ -51,8 +55,10 @@ def audit(
     A claim is a file, a folder of files, or a dict with a claim file's keys. `literature` adds the
     catalogue of published statements, and with neither it audits the lectures.
     `only` picks claims by name, with * as a wildcard. `budget` is in seconds a claim.
+    Proofs are exported to `coq`, a folder or a lone claim's .v file, and with `check_coq` put to coqc.
     """
     require_sound_z3()
+    require_coq(check_coq)
     Budget.of(budget)
     target = None if implementation is None else Target.of(implementation, python)
     if target and (literature or not claims):
@@ -60,13 +66,15 @@ def audit(
     sources = list(_sources([*claims, *[catalogue.LITERATURE] * literature] or catalogue.LECTURES))
     inputs: list[FilePath] = [source.path for source in sources if source.path is not None]
     inputs += target.files if target else []
-    check_outputs(html, inputs=inputs, folder=save, patterns=["*.*.json"])
+    check_outputs(html, coq if is_file(coq) else None, inputs=inputs, folder=save, patterns=["*.*.json"])
     target = target and _offered(target, sources)
     entries = _chosen(_entries(sources, target), [only] if isinstance(only, str) else list(only))
     entries = [replace(entry, cross_check=entry.cross_check or cross_check) for entry in entries]
+    coq_files = CoqFiles(coq, entries, html)
     archive, findings = save and Archive(save), []
-    for finding in _examined(entries, budget, seed, target, workers(jobs, executor)):
-        findings.append(archive.saved(finding) if archive else finding)
+    for number, finding in enumerate(_examined(entries, budget, seed, target, workers(jobs, executor))):
+        saved = archive.saved(finding) if archive else finding
+        findings.append(coq_files.exported(number, saved, check_coq, budget))
         on_finding(findings[-1])
     result = Audit(tuple(findings))
     if html:

@@ -41,6 +41,7 @@ def finding_text(finding: Finding, named: bool = True, verbose: bool = False) ->
     lines += [
         f"evidence: {printable(str(path))}" for role, path in finding.saved.items() if role == "evidence"
     ]
+    lines += map(_wrapped, finding.coq.remarks() if named and finding.coq else [])
     lines += [finding_text(step, verbose=verbose) for step in finding.steps]
     return verdict + textwrap.indent("\n".join(lines), _MARGIN).lstrip(" ")
 

@@ -1,28 +1,16 @@
-"""Exports to Coq. Those that need coqc are marked `interop`."""
+"""Exports of real inequalities."""
 
 import json
-import re
-import shutil
 
 import pytest
 from click.testing import CliRunner
 
 import regretkit
+from coq_checks import STANDARD_AXIOMS, assert_assumes_nothing, checked, needs_coq, page
 from regretkit.cli import main
 from regretkit_proofs import coq
-from regretkit_reference.effort import Budget
 
-STANDARD_AXIOMS = {
-    "ClassicalDedekindReals.sig_forall_dec",
-    "ClassicalDedekindReals.sig_not_dec",
-    "Classical_Prop.classic",
-    "FunctionalExtensionality.functional_extensionality_dep",
-}
 QUADRATIC = ("exp(-x) <= 1 - x + x**2/2", "x >= 0")
-
-
-def needs_coq(test):
-    return pytest.mark.interop(pytest.mark.skipif(not shutil.which("coqc"), reason="no coqc")(test))
 
 
 def source(claim, given):
@@ -39,12 +27,11 @@ def test_the_file_opens_with_the_statement_and_what_makes_it_defined(tmp_path):
     )
     text = (tmp_path / "P.v").read_text()
     assert result.exit_code == 0 and "Coq: exported as" in result.output
-    assert " ".join(re.search(r"statement : Prop :=(.*?)\.\n", text, re.DOTALL)[1].split()) == (
-        "forall x' y' : R, 0 <= y' -> 0 < (sqrt y') -> 0 < x' -> "
-        "0 <> y' /\\ 0 < x' /\\ ((ln x') / y') <= ((x' - 1) / y')"
+    assert page(text).endswith(
+        "statement : Prop := forall x' y' : R, 0 <= y' -> 0 < sqrt y' -> 0 < x' -> "
+        "0 <> y' /\\ 0 < x' /\\ ln x' / y' <= (x' - 1) / y'."
     )
-    assert re.findall(r"Theorem (\w+)", text) == ["claim"]
-    assert not re.search(r"Admitted|admit|Axiom|Parameter|Hypothesis", text)
+    assert_assumes_nothing(text)
 
 
 def test_replay_exports_what_prove_does(tmp_path):
@@ -61,13 +48,6 @@ def test_an_export_that_cannot_be_made_says_so_and_writes_no_file(claim, status,
     result = run("prove", claim, "--coq", tmp_path / "P.v")
     assert (result.exit_code, list(tmp_path.iterdir())) == (status, [])
     assert reason in result.output
-
-
-def test_a_proof_about_a_game_is_not_exported(tmp_path):
-    regretkit.audit({"name": "most", "algorithm": "hedge", "claim": "cost <= T"}, save=tmp_path, jobs=1)
-    result = run("replay", tmp_path / "most.proof.json", "--coq", tmp_path / "P.v")
-    assert result.exit_code == 3 and "stands" in result.output and "about a game" in result.output
-    assert not (tmp_path / "P.v").exists()
 
 
 def test_an_export_does_not_replace_its_proof(tmp_path):
@@ -101,6 +81,11 @@ def test_without_coq_the_check_says_how_to_install_it(tmp_path, monkeypatch):
         ("(1 - y)**x <= 1 - x*y", "0 <= y <= 1 and 0 <= x <= 1"),
         ("(x*y*z)**(1/3) <= (x + y + z)/3", "x >= 0 and y >= 0 and z >= 0"),
         ("0 < 1", ""),
+        ("(1 + x)**r <= 1 + r*x", "x >= -1 and 0 <= r <= 1"),
+        ("(1 - 1/n)**n >= 1/4", "n >= 2"),
+        ("(x + y)**p <= x**p + y**p", "x >= 0 and y >= 0 and 0 < p <= 1"),
+        ("log(t) <= 2*sqrt(t)/e", "t > 0"),
+        ("(x**3 + y**3)**(1/3) <= sqrt(x**2 + y**2)", "x >= 0 and y >= 0"),
     ],
 )
 def test_coq_accepts_a_proof_on_its_standard_axioms(claim, given):
@@ -113,7 +98,7 @@ def test_coq_accepts_a_proof_on_its_standard_axioms(claim, given):
 @pytest.mark.parametrize(
     ("claim", "old", "new"),
     [
-        (QUADRATIC, "(x' ^ 2) / 2", "(x' ^ 2) / 3"),
+        (QUADRATIC, "x' ^ 2 / 2", "x' ^ 2 / 3"),
         (QUADRATIC, "0 <= x' ->", "(-1) <= x' ->"),
         (("x*y <= x", "0 <= x and y <= 1"), "(sg_number 1)", "(sg_number 2)"),
     ],
@@ -121,5 +106,5 @@ def test_coq_accepts_a_proof_on_its_standard_axioms(claim, given):
 def test_coq_rejects_an_export_that_is_altered(claim, old, new):
     text = source(*claim)
     head, _, tail = text.rpartition(old) if "sg_" in old else text.partition(old)
-    assert head and coq.run_coqc(text, Budget.of(300)).accepted
-    assert coq.run_coqc(head + new + tail, Budget.of(300)).accepted is False
+    assert head and checked(text).accepted
+    assert checked(head + new + tail).accepted is False

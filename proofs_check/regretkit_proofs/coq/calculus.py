@@ -11,6 +11,11 @@ def continuity(script: Script, value: Term, x: str) -> str:
         return f"(C_const {_constant(value, x)} {variable(x)})"
     if not isinstance(value, Call):
         return f"(D_C (D_id {variable(x)}))"
+    if value.function == "power" and script.sign(value.arguments[0]).level < POSITIVE:
+        base, power = value.arguments
+        if _is_constant(power, x):
+            at_zero = f"(fun _ => {script.at_least(NONNEGATIVE, power)})"
+            return f"(C_root {continuity(script, base, x)} {script.at_least(NONNEGATIVE, base)} {at_zero})"
     return _rule(script, "C", value, [continuity(script, each, x) for each in _operands(value)])
 
 

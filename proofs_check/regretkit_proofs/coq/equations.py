@@ -8,13 +8,25 @@ from typing import NamedTuple
 from flint import fmpq
 
 from regretkit_proofs.coq.script import Script, inline, linearly
-from regretkit_proofs.coq.text import ONE, OPERATORS, TWO, CannotExport, apply, basic, text
+from regretkit_proofs.coq.text import (
+    ONE,
+    OPERATORS,
+    TWO,
+    CannotExport,
+    Verbatim,
+    apply,
+    basic,
+    statement,
+    text,
+)
 from regretkit_proofs.kernel.real.normal_form import Algebra, Polynomial, Ratio
-from regretkit_proofs.kernel.real.sequent import MAX_POWER, NONNEGATIVE, POSITIVE, ZERO, gap
+from regretkit_proofs.kernel.real.sequent import MAX_POWER, NONNEGATIVE, POSITIVE, ZERO, gap, is_low
 from regretkit_reference.formula import Call, Comparison, Number, Term, term
+from regretkit_reference.formula.algebra import arguments
 
-MAX_ATOMS, PASSES = 40, 4
-# Two functions are the library's own: lg and rt are the logarithm and the root of an absolute value.
+MAX_ATOMS, PASSES = 60, 4
+_PLAINLY = "ltac:(clear; simpl; lra)"  # for a claim about numbers
+# Two functions are the library's own: lg(a) is log|a|, and pw(a, r) is |a|**r for a number r > 0.
 
 
 class Form(NamedTuple):
@@ -36,9 +48,10 @@ def equal(script: Script, first: Term, second: Term, facts: Sequence[Comparison]
         return f"(eq_refl {text(first)})"
     units: dict[Term, fmpq] = {}
     with script.showing(f"{text(first)} = {text(second)}") as name:
-        start = len(script.lines)
+        start, hypotheses = len(script.lines), dict(script.hypotheses)
         for _ in range(PASSES):  # a pass may refine the units of the exponentials
             del script.lines[start:]
+            script.hypotheses = dict(hypotheses)
             earlier, forms = dict(units), _Forms(script, units)
             for fact in facts:
                 forms.learn(fact)
@@ -47,7 +60,7 @@ def equal(script: Script, first: Term, second: Term, facts: Sequence[Comparison]
                 return name
             if units == earlier:
                 break
-        raise CannotExport("the export cannot show two terms to be equal, as the kernel's normal forms do")
+        raise CannotExport(f"the export cannot show that {first} == {second}")
 
 
 def polynomial_term(polynomial: Polynomial, atoms: Sequence[Term]) -> Term:
@@ -70,8 +83,8 @@ def _chain(operator: str, operands: Sequence[Term]) -> Term:
     return apply(operator, _chain(operator, operands[:half]), _chain(operator, operands[half:]))
 
 
-def _number(value: fmpq) -> Term:
-    return term(Fraction(int(value.p), int(value.q)))
+def _number(value: fmpq) -> Number:
+    return Number(Fraction(int(value.p), int(value.q)))
 
 
 class _Forms:
@@ -83,6 +96,7 @@ class _Forms:
         self.forms: dict[Term, Form] = {}
         self.relations: list[tuple[Polynomial, str]] = []  # each is 0
         self.nonnegatives: list[tuple[Polynomial, list[str]]] = []
+        self.positives: list[tuple[Term, str]] = []
         self.nonzeros: list[tuple[Polynomial, str]] = []
 
     def term(self, polynomial: Polynomial) -> Term:
@@ -93,6 +107,8 @@ class _Forms:
 
     def learn(self, fact: Comparison) -> None:
         top, bottom, proof = self.reduced(basic(gap(fact)))
+        if fact.ascending().relation == "<":
+            self.positives.append((basic(gap(fact)), self.script.proof(fact)))
         if bottom.is_one() and top:
             self.nonnegatives.append((top, [self.script.proof(fact), f"(proj2 {proof})"]))
 
@@ -103,18 +119,18 @@ class _Forms:
     def atom(self, value: Term) -> None:
         if value in self.forms:
             return
-        size = (
-            self.reduced(apply("abs", *value.arguments))
-            if _is(value, "rt") and isinstance(value, Call)
-            else None
-        )
+        base, power = arguments(value) if _is(value, "pw") else (ONE, ONE)
+        is_root = isinstance(power, Number) and power.value.numerator == 1 < power.value.denominator
+        size = self.reduced(apply("abs", base)) if is_root else None
         if not self.algebra.unused:
             raise CannotExport("a term has too many different parts for the export")
         generator = self.algebra.unused.pop()  # later atoms lead, so that division reduces roots
         self.atoms[len(self.algebra.unused)] = value
         self.forms[value] = Form(generator, self.one, f"(ratio_self {text(value)})")
-        if size is not None and size.bottom.is_one():
-            self.relations.insert(0, (generator**2 - size.top, f"(rt_square {size.proof})"))
+        if isinstance(power, Number) and size is not None and size.bottom.is_one():
+            count = power.value.denominator
+            proof = f"(pw_root {text(power)} {count} {size.proof} {_PLAINLY})"
+            self.relations.insert(0, (generator**count - size.top, proof))
 
     def form(self, value: Term) -> Form:
         if value not in self.forms:
@@ -161,12 +177,8 @@ class _Forms:
                 left, right = a.top * b.bottom, b.top * a.bottom
                 top = a.top * b.top if operator == "*" else left + right if operator == "+" else left - right
                 return Form(top, a.bottom * b.bottom, f"(ratio_{OPERATORS[operator]} {a.proof} {b.proof})")
-            case Call("floor" | "ceil", _):
-                pass
-            case Call("power", (base, _)) if self.script.sign(base).level < POSITIVE:
-                pass
-            case Call():
-                plainer, proof = self._rewritten(value)
+            case Call() if rewriting := self._rewritten(value):
+                plainer, proof = rewriting
                 top, bottom, inner = self.form(plainer)
                 return Form(top, bottom, f"(ratio_rewrite {proof} {inner})")
         self.atom(value)
@@ -197,85 +209,138 @@ class _Forms:
                     f"apply (factor_nonzero _ {self.text(multiple / factor)} {proof}); linear",
                 )
         match value:
-            case Call("rt", (u,)):
-                return f"(rt_nonzero {self.nonzero(u)})"
+            case Call("pw", (u, power)):
+                return f"(pw_nonzero {text(power)} {self.nonzero(u)})"
             case Call("abs", (u,)):
                 return f"(Rabs_no_R0 _ {self.nonzero(u)})"
         if direct := self.script.nonzero(value):
             return direct
         raise CannotExport("the export cannot show that a divisor is not 0")
 
-    def _rewritten(self, value: Call) -> Rewriting:
+    def _rewritten(self, value: Call) -> Rewriting | None:
+        """In plainer terms, unless it is a new atom."""
         match value.function, value.arguments:
             case "log", (u,):
                 self.nonzero(u)  # and so are its factors
                 return Rewriting(apply("lg", u), f"(ln_lg {self.script.at_least(NONNEGATIVE, u)})")
             case "sqrt", (u,):
-                return Rewriting(apply("rt", u), f"(sqrt_rt {self.script.at_least(NONNEGATIVE, u)})")
+                return Rewriting(apply("pw", u, ONE / 2), f"(sqrt_pw {self.script.at_least(NONNEGATIVE, u)})")
             case "min" | "max" as function, (u, v):
                 double = apply(
                     "-" if function == "min" else "+", apply("+", u, v), apply("abs", apply("-", u, v))
                 )
                 return Rewriting(apply("/", double, TWO), f"({function}_abs {text(u)} {text(v)})")
             case "power", (u, v):
-                proof = f"(power_exp _ {text(v)} {self.script.at_least(POSITIVE, u)})"
-                return Rewriting(apply("exp", apply("*", v, apply("log", u))), proof)
+                return self._power(u, v) or self._earlier_atom(value)
+            case "floor", _:
+                return self._earlier_atom(value)
+            case "ceil", (u,):
+                return Rewriting(apply("neg", apply("floor", apply("neg", u))), f"(ceil_floor {text(u)})")
             case "exp", (u,):
                 return self._exponential(u)
-            case "lg" | "rt" | "abs" as function, (u,):
-                product = self._factored(u)
-                return self._through(function, u, product, self._split(function, product))
+            case "lg" | "pw" | "abs" as function, (u, *power):
+                product = self._factored(u, with_powers=bool(power))
+                return self._through(value, product, self._split(function, product, *power))
         raise CannotExport(f"the export has no {value.function}")
 
-    def _through(self, function: str, operand: Term, other: Term, rewriting: Rewriting) -> Rewriting:
-        same = self.equation(operand, other)
+    def _power(self, base: Term, exponent: Term) -> Rewriting | None:
+        top, bottom, _ = self.reduced(exponent)
+        power = _number(top.leading_coefficient() if top else fmpq(0))
+        if top.is_constant() and bottom.is_one() and is_low(power.value):
+            fixed = f"f_equal (power {text(base)}) {self.equation(exponent, power)}"
+            if power == ZERO:
+                return Rewriting(ONE, f"(power_zeroth {text(base)} _ {self.equation(exponent, power)})")
+            if power.value > 0 and self.script.sign(base).level:
+                sign = self.script.at_least(NONNEGATIVE, base)
+                if power.value.denominator == 1:
+                    return Rewriting(
+                        apply("**", base, power), f"(eq_trans ({fixed}) (power_natural _ {power} {sign}))"
+                    )
+                return Rewriting(apply("pw", base, power), f"(eq_trans ({fixed}) (power_pw _ {sign}))")
+        for known, proof in self.positives if self.script.sign(base).level < POSITIVE else ():
+            if same := self.equation(base, known):
+                positive = Comparison(ZERO, "<", base)
+                self.script.assume(positive, self.script.have(statement(positive), linearly(proof, same)))
+        if self.script.sign(base).level < POSITIVE:
+            return None
+        proof = f"(power_exp _ {text(exponent)} {self.script.at_least(POSITIVE, base)})"
+        return Rewriting(apply("exp", apply("*", exponent, apply("log", base))), proof)
+
+    def _earlier_atom(self, value: Call) -> Rewriting | None:
+        """The same function of operands that have the same values."""
+        for other in (each for each in list(self.atoms) if _is(each, value.function)):
+            proofs = [self.equation(*pair) for pair in zip(value.arguments, arguments(other), strict=True)]
+            if all(proofs):
+                lemma = "f_equal" if len(proofs) == 1 else "f_equal2"
+                return Rewriting(other, f"({lemma} {value.function} {' '.join(map(str, proofs))})")
+        return None
+
+    def _through(self, value: Call, operand: Term, rewriting: Rewriting) -> Rewriting:
+        """The rewriting is of the same function at an operand that is equal to the value's own."""
+        same = self.equation(value.arguments[0], operand)
         if same is None:
             raise CannotExport("the export cannot split a logarithm, a root or an exponential")
-        proof = f"eq_trans (f_equal {function.replace('abs', 'Rabs')} {same}) {rewriting.proof}"
-        claim = f"{text(apply(function, operand))} = {text(rewriting.value)}"
+        function = text(apply(value.function, Verbatim("z"), *value.arguments[1:]))
+        proof = f"eq_trans (f_equal (fun z => {function}) {same}) {rewriting.proof}"
+        claim = f"{text(value)} = {text(rewriting.value)}"
         return Rewriting(rewriting.value, self.script.have(claim, f"exact ({proof})"))
 
-    def _factored(self, value: Term) -> Term:
+    def _factored(self, value: Term, with_powers: bool) -> Term:
         top, bottom, _ = self.reduced(value)
         if not top:
             return ZERO
         product, sign = ONE, top.leading_coefficient() * bottom.leading_coefficient()
         for factor, count in self.algebra.factors(Ratio(top, bottom)):
-            for _ in range(abs(count)):
-                product = apply("*" if count > 0 else "/", product, self.term(factor))
-                sign *= 1 if factor.leading_coefficient() > 0 else -1
+            copies = [self.term(factor)] * abs(count)
+            for each in [apply("**", copies[0], term(abs(count)))] if with_powers and copies[1:] else copies:
+                product = apply("*" if count > 0 else "/", product, each)
+            sign *= 1 if factor.leading_coefficient() > 0 else (-1) ** abs(count)
         return product if sign > 0 else apply("neg", product)
 
-    def _split(self, function: str, product: Term) -> Rewriting:
-        """The logarithm, root or absolute value of what `_factored` gives."""
+    def _split(self, function: str, product: Term, *power: Term) -> Rewriting:
+        """The logarithm, power or absolute value of what `_factored` gives."""
         match product:
             case Call("neg", (u,)):
-                value, proof = self._split(function, u)
+                value, proof = self._split(function, u, *power)
                 return Rewriting(value, f"({function}_neg {proof})")
             case Call("*" | "/" as operator, (rest, factor)):
-                a, b = self._split(function, rest), self._of_factor(function, factor)
+                a, b = self._split(function, rest, *power), self._of_factor(function, factor, *power)
                 proof = f"{function}_{OPERATORS[operator]} {a.proof} {b.proof}"
                 if function != "lg":
-                    return Rewriting(apply(operator, a.value, b.value), f"({proof})")
+                    return Rewriting(apply(operator, a.value, b.value), f"({proof} {_PLAINLY * len(power)})")
                 total = apply("+" if operator == "*" else "-", a.value, b.value)
                 return Rewriting(total, f"({proof} {self.nonzero(rest)} {self.nonzero(factor)})")
         if product == ZERO:
-            return Rewriting(ZERO, "Rabs_R0" if function == "abs" else "rt_zero")
-        return Rewriting(ZERO if function == "lg" else ONE, f"{function}_one")
+            return Rewriting(ZERO, f"(pw_zero {text(power[0])} {_PLAINLY})" if power else "Rabs_R0")
+        return Rewriting(ZERO if function == "lg" else ONE, f"({function}_one {' '.join(map(text, power))})")
 
-    def _of_factor(self, function: str, factor: Term) -> Rewriting:
-        match function, factor:
-            case "lg", Call("exp", (u,)):
+    def _of_factor(self, function: str, factor: Term, *power: Term) -> Rewriting:
+        match function, factor, power:
+            case "lg", Call("exp", (u,)), _:
                 return Rewriting(u, f"(lg_exp {text(u)})")
-            case "lg", Call("rt", (u,)):
+            case "lg", Call("pw", (u, r)), _:
+                return Rewriting(apply("*", r, apply("lg", u)), f"(lg_pw {text(r)} {self.nonzero(u)})")
+            case "lg" | "pw", Call("abs", (u,)), _:
                 return Rewriting(
-                    apply("*", term(Fraction(1, 2)), apply("lg", u)), f"(lg_rt {self.nonzero(u)})"
+                    apply(function, u, *power), f"({function}_abs {' '.join(map(text, (u, *power)))})"
                 )
-            case "rt", Call("exp", (u,)):
-                return Rewriting(apply("exp", apply("/", u, TWO)), f"(rt_exp {text(u)})")
-            case "abs", _ if signed := next(self._without_abs(factor), None):
+            case "pw", Call("exp", (u,)), (r,):
+                return Rewriting(apply("exp", apply("*", r, u)), f"(pw_exp {text(u)} {text(r)})")
+            case "pw", Call("pw" | "**" as kind, (u, Number(inner))), (Number(outer),):
+                numbers = " ".join(text(term(each)) for each in (inner, outer, inner * outer))
+                proof = f"({'pw_pw' if kind == 'pw' else 'pw_pow'} {text(u)} {numbers} {_PLAINLY})"
+                return Rewriting(apply("pw", u, term(inner * outer)), proof)
+            case "pw", _, (Number(r),):
+                unit = _number(self._unit(apply("lg", factor), fmpq(*r.as_integer_ratio())))
+                if unit != power[0]:
+                    count = r / unit.value
+                    proof = f"(pw_multiple {text(factor)} {text(power[0])} {text(unit)} {count} {_PLAINLY})"
+                    return Rewriting(apply("**", apply("pw", factor, unit), term(count)), proof)
+                if unit == ONE:
+                    return Rewriting(apply("abs", factor), f"(pw_first {text(factor)})")
+            case "abs", _, _ if signed := next(self._without_abs(factor), None):
                 return signed
-        self.atom(value := apply(function, factor))
+        self.atom(value := apply(function, factor, *power))
         return Rewriting(value, f"(eq_refl {text(value)})")
 
     def _without_abs(self, factor: Term) -> Iterator[Rewriting]:
@@ -300,14 +365,14 @@ class _Forms:
                 ratio = Ratio(self.algebra.ring.term(1, powers), divisor)
                 piece = self.term(ratio.top)
                 piece = piece if ratio.bottom.is_one() else apply("/", piece, self.term(ratio.bottom))
-                unit = self._unit(piece, scale)
+                unit = abs(scale) if _is(piece, "lg") else self._unit(piece, scale)
                 summand = apply("*", _number(unit), piece)
                 power = self._exp_of(summand, unit, piece)
                 for _ in range(abs(int(scale / unit))):
                     total = apply("+" if scale > 0 else "-", total, summand)
                     product = apply("*" if scale > 0 else "/", product, power.value)
                     proof = f"({'exp_sum' if scale > 0 else 'exp_less'} {proof} {power.proof})"
-        return self._through("exp", operand, total, Rewriting(product, proof))
+        return self._through(apply("exp", operand), total, Rewriting(product, proof))
 
     def _unit(self, piece: Term, scale: fmpq) -> fmpq:
         earlier = self.units.get(piece, fmpq(1) if _is(piece, "lg") else abs(scale))
@@ -318,11 +383,9 @@ class _Forms:
         return unit
 
     def _exp_of(self, summand: Term, unit: fmpq, piece: Term) -> Rewriting:
-        match piece:
-            case Call("lg", (u,)) if unit == 1:
-                return Rewriting(apply("abs", u), f"(exp_lg {self.nonzero(u)})")
-            case Call("lg", (u,)) if 2 * unit == 1:
-                return Rewriting(apply("rt", u), f"(exp_half_lg {self.nonzero(u)})")
+        if _is(piece, "lg"):
+            (u,), power = arguments(piece), _number(unit)
+            return Rewriting(apply("pw", u, power), f"(exp_lg {text(power)} {self.nonzero(u)})")
         self.atom(value := apply("exp", summand))
         return Rewriting(value, f"(eq_refl {text(value)})")
 

@@ -133,8 +133,8 @@ class Script:
                 if (inner := self.sign(u)).level == POSITIVE:
                     return Sign(POSITIVE, f"(sg_power_pos {text(v)} {inner.proof})")
                 return Sign(NONNEGATIVE, f"(sg_power {text(u)} {text(v)})")
-            case Call("rt", (u,)):
-                return Sign(NONNEGATIVE, f"(sg_sqrt (Rabs {text(u)}))")
+            case Call("pw", (u, v)):
+                return Sign(NONNEGATIVE, f"(sg_power (Rabs {text(u)}) {text(v)})")
             case Call("**", (u, Number(power))):
                 if not power:
                     return Sign(POSITIVE, "(sg_number 1)")

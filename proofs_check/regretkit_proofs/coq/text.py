@@ -1,6 +1,7 @@
 """Terms as Coq writes them."""
 
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -13,6 +14,15 @@ ONE, TWO = term(1), term(2)
 _RENAMED = {"log": "ln", "abs": "Rabs", "min": "Rmin", "max": "Rmax"}
 _RELATIONS = {"==": "=", "!=": "<>"}
 OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "over", "neg": "neg"}  # in the names of lemmas
+
+_ATOM, _APPLICATION, _POWER, _SIGN, _PRODUCT, _SUM = range(6)
+
+
+@dataclass(frozen=True)
+class Verbatim(Term):
+    """A function applied to its arguments, already in Coq's words. Arithmetic does not look into it."""
+
+    written: str
 
 
 class CannotExport(Exception):
@@ -57,27 +67,55 @@ def substituted(value: Term, values: dict[str, Term]) -> Term:
 
 
 def variable(name: str) -> str:
-    """No name of Coq's or of ours ends in a prime."""
+    """No name of Coq's or of ours has a prime, or is one of these four."""
+    if name in ("K", "T", "t", "i"):
+        return name
     return f"{name}'" if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else f"_{name.encode().hex()}'"
 
 
+def text(value: Term, at_most: int = _ATOM) -> str:
+    """In brackets, unless it binds at least as tightly as `at_most`."""
+    level, written = _written(value)
+    return written if level <= at_most else f"({written})"
+
+
 @lru_cache(maxsize=2**14)
-def text(value: Term) -> str:
+def _written(value: Term) -> tuple[int, str]:
     match basic(value):
         case Number(number):
             top, bottom = fmpz(number.numerator), fmpz(number.denominator)
-            return f"({top} / {bottom})" if bottom > 1 else f"({top})" if top < 0 else str(top)
+            numerator = f"({top})" if top < 0 else str(top)
+            return (_PRODUCT, f"{numerator} / {bottom}") if bottom > 1 else (_ATOM, numerator)
         case Symbol(name):
-            return variable(name)
+            return _ATOM, variable(name)
+        case Verbatim(written):
+            return _APPLICATION, written
         case Call("neg", (u,)):
-            return f"(Ropp {text(u)})" if isinstance(u, Number) else f"(- {text(u)})"
-        case Call("+" | "-" | "*" | "/" | "**" as operator, (u, v)):
-            return f"({text(u)} {operator.replace('**', '^')} {text(v)})"
+            return (
+                (_APPLICATION, f"Ropp {text(u)}")
+                if isinstance(u, Number)
+                else (_SIGN, f"- {text(u, _POWER)}")
+            )
+        case Call("**", (u, v)):
+            return _POWER, f"{text(u, _APPLICATION)} ^ {text(v)}"
+        case Call("+" | "-" | "*" | "/" as operator, (u, v)):
+            level = _SUM if operator in "+-" else _PRODUCT
+            return level, f"{text(u, level)} {operator} {text(v, _PRODUCT if level == _SUM else _POWER)}"
         case Call(function, operands):
-            return f"({_RENAMED.get(function, function)} {' '.join(map(text, operands))})"
+            return _APPLICATION, " ".join([_RENAMED.get(function, function), *map(text, operands)])
     raise TypeError(value)
+
+
+def bare(value: Term) -> str:
+    return text(value, _SUM)
 
 
 def statement(fact: Comparison) -> str:
     rising = fact.ascending()
-    return f"{text(rising.left)} {_RELATIONS.get(rising.relation, rising.relation)} {text(rising.right)}"
+    return f"{bare(rising.left)} {_RELATIONS.get(rising.relation, rising.relation)} {bare(rising.right)}"
+
+
+def comment(words: object) -> str:
+    """Whatever the words are, they cannot end the comment."""
+    safe = re.sub(r'\(\*|\*\)|"', " ", " ".join(str(words).split()))
+    return f"(* {safe} *)"

@@ -1,0 +1,86 @@
+"""What the kernel takes as given of a game, proved from the game's definitions."""
+
+from regretkit_proofs.coq.games.body import Body
+from regretkit_proofs.coq.games.formulas import RuleText
+from regretkit_proofs.coq.games.game import Game
+from regretkit_proofs.coq.games.terms import process_name, replaced, spelled_out
+from regretkit_proofs.coq.text import CannotExport, Verbatim
+from regretkit_proofs.kernel.language import Sequent
+from regretkit_reference.formula import Comparison
+
+_COSTS = "generalize (costs w t i W N A); clear; cbv beta"
+_TACTICS = {
+    "loss": "reflexivity",
+    "c": "reflexivity",
+    "no cost is negative": f"{_COSTS}; lra",
+    "no cost exceeds 1": f"{_COSTS}; lra",
+    "no cost is below -1": f"{_COSTS}; lra",
+    "c is a bit": f"{_COSTS}; intros [-> | ->]; lra",
+    "advice is a bit": "apply bit_square",
+    "outcome is a bit": "apply bit_square",
+    "guess is a bit": "apply bit_square",
+    "coin is a bit": "apply bit_square",
+    "p is not negative": "refine (Rle_trans _ _ _ _ (minimum (p w t) A)); apply legal",
+    "p sums to 1": "apply legal",
+    "p is a bit": "assert (p w t i = 0 \\/ p w t i = 1) as [-> | ->] by (now apply decided); lra",
+    "i.i.d.": "exact (chance_move chance _ T w (fun row => row i) N)",
+    "coin is fair": "refine (eq_trans (chance_move chance _ T w bit N) _); unfold law, average; simpl; lra",
+    "draw": "refine (eq_trans (chance_move chance _ T w (same i) N) _); unfold law; "
+    "rewrite <- (p_known t w _ t (before_agrees 0 t w) (Rle_refl t)); now apply draw_average",
+}
+# The words of a rule that the kernel writes out.
+_WRITTEN_OUT = ("max_i", "proportional", "project", "leader", "at_most")
+
+
+def prove_fact(body: Body, game: Game, name: str, fact: Comparison) -> None:
+    source, _, label = name.partition(": ")
+    if name in game.quantities:
+        tactic = "reflexivity"
+    elif name in game.assumed_facts:
+        conditions = " ".join(map(body.proof, spelled_out(fact)[:-1]))
+        tactic = f"exact ({game.assumed_facts[name]} w t i W N A {conditions})"
+    elif source == "adversary":
+        tactic = f"apply {label}_chosen; integer"
+    elif game.rule and source == "code":
+        tactic = _from_the_rule(body, game, game.rule, label)
+    elif game.rule and name == "guess is a bit":
+        tactic = f"{_unfolding(game.rule)}; apply vote_square"
+    elif name in _TACTICS:
+        tactic = _TACTICS[name]
+    else:
+        raise CannotExport(f"the export lacks the fact {name!r}")
+    body.have(fact, tactic)
+
+
+def _unfolding(rule: RuleText) -> str:
+    """It leaves only the game's moves, and the state of the round before."""
+    processes = [*map(process_name, rule.processes), "loss", *["tie"] * ("guess" in rule.processes)]
+    return f"cbv beta delta [{' '.join([*processes, *rule.names, *_WRITTEN_OUT])}]"
+
+
+def _from_the_rule(body: Body, game: Game, rule: RuleText, label: str) -> str:
+    kind, _, name = label.partition(" ")
+    if kind in ("low", "high", "root"):
+        low, root = (game.setting.facts[f"code: {each} {name}"] for each in ("low", "root"))
+        return _of_a_root(body, rule, low, root, is_equation=kind == "root")
+    tactics = ["clear - K_size N"]
+    if kind in ("first", "next"):
+        lemma, record = ("state_first", "start") if kind == "first" else ("(state_next _ _ N)", "next")
+        tactics += [f"unfold {process_name(name)} at 1, state at 1", f"rewrite {lemma}"]
+        tactics += ["fold (state w (t - 1))", f"cbv beta delta [{record}]"]
+        tactics.append(f"cbn [{' '.join(rule.fields.values())}]")
+    return "; ".join([*tactics, _unfolding(rule), "respelled"])
+
+
+def _of_a_root(body: Body, rule: RuleText, low: Sequent, equation: Sequent, is_equation: bool) -> str:
+    """`low` says that the root is at least its bracket's lower end, if the ends are in order."""
+    writer, root, (ordered,) = body.writer, low.statement.right, low.conditions
+    function = writer.function("x", replaced(equation.statement.left, {root: Verbatim("x")}))
+    solved = Verbatim(f"solve {function} {writer.text(ordered.left)} {writer.text(ordered.right)}")
+    found = Comparison(solved, "==", root)
+    body.have(found, f"clear - K_size; symmetry; {_unfolding(rule)}; respelled")
+    if not is_equation:
+        return f"rewrite <- {body.proof(found)}; apply solve_within; exact {body.proof(ordered)}"
+    crossing = f"ltac:(clear_carry {body.proof(equation.conditions[-1])})"
+    lemma = f"solve_root {function} {body.proof(ordered)} {crossing}"
+    return f"generalize ({lemma}); rewrite {body.proof(found)}; intro Root; apply Root; continuous"

@@ -1,0 +1,96 @@
+"""Real arithmetic alone: an inequality that was claimed, or one that a proof about a game needs."""
+
+from collections.abc import Iterable, Sequence
+
+from regretkit_proofs.coq.library import file_of
+from regretkit_proofs.coq.script import Script, conjunction
+from regretkit_proofs.coq.steps import Steps, with_conditions
+from regretkit_proofs.coq.text import basic, statement, text, variable
+from regretkit_proofs.kernel import Derivation
+from regretkit_proofs.kernel.real import Certificate, opening, walk
+from regretkit_proofs.kernel.real.sequent import NONNEGATIVE, POSITIVE, Sequent, gap
+from regretkit_reference.effort import Budget
+from regretkit_reference.formula import Call, Comparison, Term
+
+_PAGE = """\
+(* Coq gives every term a value, even 1/0. So the assumptions come with what makes them defined,
+   and the conclusion begins with what makes it defined. A variable x is written x'. *)
+Definition statement : Prop :=
+  {}."""
+
+
+def defined_and_true(fact: Comparison) -> list[Comparison]:
+    return [*(each for each in with_conditions([fact]) if each != fact.ascending()), fact.ascending()]
+
+
+def variables_of(facts: Iterable[Comparison]) -> list[str]:
+    return sorted(frozenset[str]().union(*(fact.symbols() for fact in facts)))
+
+
+def exported_inequality(derivation: Derivation, budget: Budget) -> str:
+    claim, certificate, script = derivation.claim, derivation.steps[0].certificates[0], Script(budget)
+    goal, given = claim.statement.ascending(), with_conditions(claim.given)
+    roots, names = opening(goal, claim.given, frozenset()), variables_of([goal, *given])
+
+    script.say("unfold statement.")
+    _introduce(script, names, certificate, roots)
+    for fact in given:
+        for base in _bases(fact):
+            script.at_least(NONNEGATIVE, base)  # or else Coq's power might not be the claim's
+        script.say(f"intro {script.assume(fact)}.")
+    at_zero = Steps(script, iter(certificate.steps)).state(roots)
+    shown = {statement(fact): script.proof(fact) for fact in defined_and_true(goal)[:-1]}
+    for base in _bases(goal):
+        level, relation = (POSITIVE, "<") if script.sign(base).level == POSITIVE else (NONNEGATIVE, "<=")
+        shown[f"0 {relation} {text(base)}"] = script.at_least(level, base)
+    shown |= at_zero
+    script.say(f"exact {conjunction([*shown.values(), script.proof(goal)])}.")
+
+    binder = [f"forall {' '.join(map(variable, names))} : R,"] if names else []
+    lines = [*binder, *(f"{statement(fact)} ->" for fact in given), *(f"{each} /\\" for each in shown)]
+    proof = "\n".join(["Theorem claim : statement.", "Proof.", *script.lines, "Qed."])
+    return file_of(_PAGE.format("\n  ".join([*lines, statement(goal)])), proof)
+
+
+class RealLemma:
+    """For all values of `variables`, those in `integers` whole, if `given` then `shown`."""
+
+    def __init__(
+        self,
+        goal: Comparison,
+        given: Sequence[Comparison],
+        integers: frozenset[str],
+        proof: Certificate,
+        budget: Budget,
+    ) -> None:
+        self.given, self.shown = with_conditions(given), defined_and_true(goal)
+        self.variables = variables_of([goal, *self.given])
+        script, roots = Script(budget), opening(goal, given, integers)
+        _introduce(script, self.variables, proof, roots)
+        script.lines += [f"intro {script.assume(fact)}." for fact in self.given]
+        start = len(script.lines)
+        Steps(script, iter(proof.steps)).state(roots)
+        script.say(f"exact {conjunction([script.proof(fact) for fact in self.shown])}.")
+        rounds = any("is_whole" in line for line in script.lines)
+        self.integers = [name for name in self.variables if rounds and name in integers]
+        script.lines[start:start] = [f"intro {script.name()}." for _ in self.integers]
+        self._proof = script.lines
+
+    def source(self, name: str) -> str:
+        binder = f"forall {' '.join(map(variable, self.variables))} : R, " if self.variables else ""
+        wholes = [f"whole {variable(each)}" for each in self.integers]
+        claim = " -> ".join([*map(statement, self.given), *wholes, " /\\ ".join(map(statement, self.shown))])
+        return "\n".join([f"Lemma {name} : {binder}{claim}.", "Proof.", *self._proof, "Qed."])
+
+
+def _introduce(script: Script, names: list[str], certificate: Certificate, roots: list[Sequent]) -> None:
+    """The statement's variables, and any others that the certificate names."""
+    premises = [each for step, sequent, _ in walk(certificate, roots) for each in step.premises(sequent)]
+    others = variables_of(fact for each in premises for fact in (each.goal, *each.given))
+    script.lines += [f"intro {variable(name)}." for name in names]
+    script.lines += [f"pose proof 0 as {variable(name)}." for name in others if name not in names]
+
+
+def _bases(fact: Comparison) -> list[Term]:
+    parts = basic(gap(fact)).parts()
+    return [part.arguments[0] for part in parts if isinstance(part, Call) and part.function == "power"]

@@ -1,0 +1,95 @@
+"""The Coq library, and the choice of those parts of it that an export needs."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+# Each file may use those before it. A statement uses only the first.
+TOPICS = ("words", "reals", "ratios", "calculus", "sums", "chance", "terms", "roots")
+
+_KEYWORDS = "Lemma|Definition|Fixpoint|Ltac|Notation|Inductive|Record|Context"
+_COMMENT = r"\(\*.*?\*\)"
+# An item is a whole section, or a sentence with its comment and whatever follows before the next one.
+_ITEM = re.compile(
+    rf"\n?^(?:\(\*(?:(?!\*\)).)*\*\)\n)?(?:Section (\w+)\..*?^End \1\.|(?:{_KEYWORDS}) .*?)\n"
+    rf"(?=\n|\(\*|Section |(?:{_KEYWORDS}) |\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+class Item(NamedTuple):
+    names: frozenset[str]
+    uses: frozenset[str]
+    source: str
+
+
+def identifiers(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[A-Za-z_][\w']*", re.sub(_COMMENT, "", source, flags=re.DOTALL)))
+
+
+def items(source: str) -> list[Item]:
+    found = []
+    for match in _ITEM.finditer(source):
+        code = re.sub(_COMMENT, "", match[0], flags=re.DOTALL).strip()
+        names = re.findall(rf"^ *(?:{_KEYWORDS}) \(?([\w']+)", code, re.MULTILINE)
+        if code.startswith("Section"):
+            names = re.findall(r"Lemma (\w+)", code)
+        if code.startswith(("Inductive", "Record")):  # its constructors and fields too
+            names += re.findall(r"(?::=|\||[{;])\s*([\w']+)", code.partition("Arguments")[0])
+        found.append(Item(frozenset(names), identifiers(code), match[0]))
+    return found
+
+
+def needed(pool: Sequence[Item], names: frozenset[str]) -> list[Item]:
+    """Those that define the names, and all that they use in turn, in their own order."""
+    chosen = []
+    for item in reversed(pool):
+        if item.names & names:
+            chosen.append(item)
+            names |= item.uses
+    return chosen[::-1]
+
+
+def joined(chosen: Sequence[Item]) -> str:
+    return "".join(item.source for item in chosen).strip("\n")
+
+
+@cache
+def topic(name: str) -> list[Item]:
+    return items(files(__name__).joinpath(f"{name}.v").read_text())
+
+
+OPENING = "(* Written by regretkit."
+_FILE = """\
+{opening} Check it with: coqc FILE
+   Read as far as `statement`, and Coq answers for the rest. *)
+From Coq Require Import Reals Lra Lia Psatz List FinFun FunctionalExtensionality.
+Import ListNotations.
+Open Scope R_scope.
+
+{words}
+
+{page}
+
+(* ---------- The proof. The statement does not depend on anything below. ---------- *)
+
+Unset Lia Cache.
+Unset Nia Cache.
+Unset Nra Cache.
+
+{lemmas}
+
+{proof}
+
+Print Assumptions claim.
+"""
+
+
+def file_of(page: str, proof: str) -> str:
+    """The page defines `statement`, and the proof ends with the theorem `claim`."""
+    library = [item for name in TOPICS for item in topic(name)]
+    words = needed(library, identifiers(page))
+    lemmas = [item for item in needed(library, identifiers(proof)) if item not in words]
+    return _FILE.format(opening=OPENING, words=joined(words), page=page, lemmas=joined(lemmas), proof=proof)
