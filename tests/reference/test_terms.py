@@ -15,6 +15,7 @@ from regretkit_reference.errors import InputError, OutOfReach
 from regretkit_reference.instance import Block, Independent, Table
 from regretkit_reference.numbers import Reals, refine
 from regretkit_reference.quantities import Match, certified, sampled
+from regretkit_reference.quantities.conditioning import over_the_draws
 from regretkit_reference.strategies.coins import Coins
 
 HALF = Fraction(1, 2)
@@ -166,6 +167,9 @@ def test_gaps_are_those_of_the_adversary():
         ("exp3", "P(sum_t(seen) - best >= 2)"),
         ("exp3", "P(sum_t(drawn(i)) == 2)"),
         ("hedge", "E(sum_t(seen*p(i))) - pseudo_regret"),
+        ("exp3", "second_moment"),
+        ("exp3-ix", "E(sum_t(estimate(i)*p(i)))"),
+        ("exp3", "E(sum_t(seen*(1 - drawn(i))))"),
         ("ucb1", "E(sum_i(gap(i)*draws(i)))"),
         ("weighted-majority", "P(regret >= 1)"),
     ],
@@ -180,6 +184,19 @@ def test_sampling_encloses_the_certified_value(name, text):
         assert truth.middle in bounds and bounds.width < width
 
 
+@pytest.mark.parametrize("name", ["exp3", "exp3-ix", "exp3-auer", "tsallis-inf"])
+@pytest.mark.parametrize(
+    "summand", ["sum_i(p(i)*estimate(i)**2)", "(estimate(i) - c(i))**2 + t", "exp(drawn(i))"]
+)
+def test_averaging_out_the_draw_keeps_the_mean(name, summand):
+    tuned, table = tune(name), Table.of(Block.of([[1, HALF, 0], [Fraction(1, 3), 1, 1]], 2))
+    term = written(tuned, f"E(sum_t({summand}))")
+    averaged = over_the_draws(tuned.rule, term)
+    assert "drawn" not in str(averaged) and "estimate" not in str(averaged)
+    first, second = map(entries, certified(Match(tuned, table), [term, averaged]))
+    assert_near(first, [number(x.middle) for x in second])
+
+
 def test_floats_do_not_settle_a_tie():
     tuned, table = tune("exp3"), Table.of(Block.of([[Fraction(1, 10)] * 3], 50))
     for text, truth in (("P(regret > 0)", 0), ("P(regret < 0)", 0), ("P(regret == 0)", 1)):
@@ -189,7 +206,7 @@ def test_floats_do_not_settle_a_tie():
 def test_an_unbounded_term_is_not_sampled():
     tuned = tune("exp3")
     with pytest.raises(OutOfReach, match="no bounds are known"):
-        sampled(Match(tuned, Coins((HALF, HALF), 50)), [written(tuned, "second_moment")], 100)
+        sampled(Match(tuned, Coins((HALF, HALF), 50)), [written(tuned, "E(max_i(totals(i)))")], 100)
 
 
 def test_run_shows_terms():

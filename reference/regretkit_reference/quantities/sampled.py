@@ -29,6 +29,7 @@ from regretkit_reference.games.sampling.runs import MAX_ROUNDED_RATE, draw, in_f
 from regretkit_reference.games.sampling.tasks import Sampler, samplers
 from regretkit_reference.numbers import Enclosure, Real, Reals, refine
 from regretkit_reference.quantities.certified import MAIN, beside, hidden, outermost, with_switching
+from regretkit_reference.quantities.conditioning import over_the_draws
 from regretkit_reference.quantities.match import Match, Value
 from regretkit_reference.quantities.playing import added, tracked
 from regretkit_reference.quantities.ranges import sure_range
@@ -60,7 +61,7 @@ def sampled(
     executor: Executor = INLINE,
 ) -> Estimates:
     """The budget cuts the runs short, and raises only if none has finished."""
-    terms = with_switching(match, terms, budget)
+    terms = [over_the_draws(match.tuned.rule, x) for x in with_switching(match, terms, budget)]
     main = outermost(terms, MAIN) if match.unit else []
     averages = calls_of(AVERAGES, hidden(terms, dict.fromkeys(main, Real.of(0)))[0])
     bounds: dict[Term, Value] = {}

@@ -1,0 +1,66 @@
+"""The mean of a sum, with each round's draw averaged out. An importance weight then has a bounded mean."""
+
+from regretkit_reference.algorithms import Rule
+from regretkit_reference.claim.language import SUM
+from regretkit_reference.formula import Call, Number, Term, call
+from regretkit_reference.formula.algebra import (
+    ONE,
+    ZERO,
+    distinct_parts,
+    expanded,
+    product_of,
+    replaced,
+    rewritten,
+    sum_of,
+)
+from regretkit_reference.formula.vocabulary import COST, DRAWN, ENTRYWISE, SEEN, P
+
+_HIGHEST_POWER = 4  # that is multiplied out
+
+
+def over_the_draws(rule: Rule, x: Term) -> Term:
+    """Equal to x wherever that is defined. Only an E(sum_t(...)) that is worked out arm by arm changes."""
+    as_played = {each.target for each in (*rule.start, *rule.play)}
+    later: dict[Term, Term] = {}
+    for target, formula in rule.update:
+        later[target] = replaced(formula, later)
+    own = {name: formula for name, formula in later.items() if name not in as_played}
+
+    def change(y: Call) -> Term:
+        match y:
+            case Call("E", (Call(function, (summand,)),)) if function == SUM:
+                mean = _mean(replaced(summand, own))
+                return y if mean is None else call("E", call(SUM, mean))
+        return y
+
+    return rewritten(x, change) if rule.game == "bandit" else x
+
+
+def _mean(x: Term) -> Term | None:
+    if isinstance(x, Call) and x.function == "sum_i":
+        return None if (inner := _mean(x.arguments[0])) is None else call("sum_i", inner)
+    parts = distinct_parts(x)
+    calls = [y for y in parts if isinstance(y, Call) and y != DRAWN]
+    if DRAWN not in parts or any(y.function == "solve" for y in calls):
+        return None
+    if any(y.function not in ENTRYWISE and {DRAWN, SEEN} & {*distinct_parts(y)} for y in calls):
+        return None
+    passed_over = _multiplied_out(replaced(x, {DRAWN: ZERO}))
+    if SEEN in distinct_parts(passed_over):  # it would be the cost of some other arm
+        return None
+    return _multiplied_out(P * replaced(x, {DRAWN: ONE, SEEN: COST}) + (1 - P) * passed_over)
+
+
+def _multiplied_out(x: Term) -> Term:
+    def without_powers(y: Call) -> Term:
+        match y:
+            case Call("**", (base, Number(power))) if power in range(2, _HIGHEST_POWER + 1):
+                return product_of([(base, 1)] * int(power))
+        return y
+
+    monomials = []
+    for monomial, coefficient in expanded(rewritten(x, without_powers)).items():
+        ordered = sorted(monomial, key=lambda part: (-part[1], str(part[0])))
+        parts = [(y, power // abs(power)) for y, power in ordered for _ in range(abs(power))]
+        monomials.append((product_of([(Number(coefficient), 1), *parts]), 1))
+    return sum_of(monomials)
