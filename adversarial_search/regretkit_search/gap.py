@@ -17,6 +17,7 @@ from regretkit_reference.formula.algebra import ZERO, arguments, distinct_parts,
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.formula.terms import MIRRORED, NEGATED
 from regretkit_reference.formula.vocabulary import i, is_name, is_vector, names_in
+from regretkit_reference.quantities.conditioning import over_the_draws
 from regretkit_search.plans import Floats, Plan
 from regretkit_search.spelling import FORESEEN, PAID, TOTALS, monomials, respelt
 
@@ -55,7 +56,7 @@ class Gap:
         self.formulas = {parameters[name].symbol: x for name, x in claim.formulas({}).items()}
         self.variables = {name: Symbol(name) for name in sorted(claim.variables)}
         self._constants = {*self.variables.values(), i, COMPARATOR, MEANS}
-        form = claim.form
+        self._rule, form = claim.rule, claim.form
         goal = self._respelt(form.goal.ascending())
         self.relation, self.premises = goal.relation, tuple(map(self._respelt, form.premises))
         self.parts = _parts(goal.left - goal.right)
@@ -89,7 +90,7 @@ class Gap:
 
     def _respelt(self, comparison: Comparison) -> Comparison:
         left, right = (
-            respelt(replaced(side, self.formulas), self._constants)
+            respelt(replaced(over_the_draws(self._rule, side), self.formulas), self._constants)
             for side in (comparison.left, comparison.right)
         )
         return Comparison(left, comparison.relation, right)

@@ -18,8 +18,10 @@ from regretkit_reference.formula.vocabulary import COST, DRAWN, ENTRYWISE, SEEN,
 _HIGHEST_POWER = 4  # that is multiplied out
 
 
-def over_the_draws(rule: Rule, x: Term) -> Term:
+def over_the_draws(rule: Rule | None, x: Term) -> Term:
     """Equal to x wherever that is defined. Only an E(sum_t(...)) that is worked out arm by arm changes."""
+    if rule is None or rule.game != "bandit":
+        return x
     as_played = {each.target for each in (*rule.start, *rule.play)}
     later: dict[Term, Term] = {}
     for target, formula in rule.update:
@@ -33,7 +35,7 @@ def over_the_draws(rule: Rule, x: Term) -> Term:
                 return y if mean is None else call("E", call(SUM, mean))
         return y
 
-    return rewritten(x, change) if rule.game == "bandit" else x
+    return rewritten(x, change)
 
 
 def _mean(x: Term) -> Term | None:
