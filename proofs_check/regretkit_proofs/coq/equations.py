@@ -135,17 +135,23 @@ class _Forms:
     def form(self, value: Term) -> Form:
         if value not in self.forms:
             found = self._worked_out(value)
-            self.forms[value] = found if found.bottom.is_constant() else self._settled(value, found)
+            # The kernel cancels, and then reduces roots, after each operation. The result may depend on it.
+            if self.relations and not found.top.gcd(found.bottom).is_constant():
+                found = self._settled(value, found, [])
+            is_plain = found.bottom.is_constant() and all(
+                found.top % x == found.top for x, _ in self.relations
+            )
+            self.forms[value] = found if is_plain else self._settled(value, found, self.relations)
         return self.forms[value]
 
     def reduced(self, value: Term) -> Form:
         """In lowest terms, and stated just as `text` gives its polynomials."""
         found = self.form(value)
-        return self._settled(value, found) if " " in found.proof else found
+        return self._settled(value, found, self.relations) if " " in found.proof else found
 
-    def _settled(self, value: Term, found: Form) -> Form:
+    def _settled(self, value: Term, found: Form, relations: Sequence[tuple[Polynomial, str]]) -> Form:
         sides, multiples = [found.top, found.bottom], []
-        for relation, proof in self.relations:
+        for relation, proof in relations:
             for place, side in enumerate(sides):
                 quotient, sides[place] = divmod(side, relation)
                 if quotient:
@@ -187,8 +193,7 @@ class _Forms:
     def nonzero(self, value: Term) -> str:
         if direct := self.script.nonzero(value):
             if not isinstance(value, Number):
-                top, _, proof = self.reduced(value)
-                self.nonzeros.append((top, f"(top_nonzero {proof} {direct})"))
+                self._learn_nonzero(value, direct)
             return direct
         top, _, proof = self.reduced(value)
         content, factors = top.factor()
@@ -199,6 +204,10 @@ class _Forms:
         product = reduce(lambda a, b: f"(times_nonzero {a} {b})", proofs)
         tactic = f"apply (ratio_nonzero {proof}), (factor_nonzero _ 1 {product}); linear"
         return self.script.have(f"{text(value)} <> 0", tactic)
+
+    def _learn_nonzero(self, value: Term, nonzero: str) -> None:
+        top, _, proof = self.reduced(value)
+        self.nonzeros.append((top, f"(top_nonzero {proof} {nonzero})"))
 
     def _factor_nonzero(self, factor: Polynomial) -> str:
         value = self.term(factor)
@@ -215,7 +224,7 @@ class _Forms:
                 return f"(Rabs_no_R0 _ {self.nonzero(u)})"
         if direct := self.script.nonzero(value):
             return direct
-        raise CannotExport("the export cannot show that a divisor is not 0")
+        raise CannotExport(f"the export cannot show that {value} is not 0")
 
     def _rewritten(self, value: Call) -> Rewriting | None:
         """In plainer terms, unless it is a new atom."""
@@ -318,12 +327,14 @@ class _Forms:
         match function, factor, power:
             case "lg", Call("exp", (u,)), _:
                 return Rewriting(u, f"(lg_exp {text(u)})")
+            case "lg", Call("abs", (u,)), _:
+                self._learn_nonzero(u, f"(abs_operand {self.nonzero(factor)})")
+                return Rewriting(apply("lg", u), f"(lg_abs {text(u)})")
             case "lg", Call("pw", (u, r)), _:
+                self._learn_nonzero(u, f"(pw_operand {self.nonzero(factor)} {_PLAINLY})")
                 return Rewriting(apply("*", r, apply("lg", u)), f"(lg_pw {text(r)} {self.nonzero(u)})")
-            case "lg" | "pw", Call("abs", (u,)), _:
-                return Rewriting(
-                    apply(function, u, *power), f"({function}_abs {' '.join(map(text, (u, *power)))})"
-                )
+            case "pw", Call("abs", (u,)), (r,):
+                return Rewriting(apply("pw", u, r), f"(pw_abs {text(u)} {text(r)})")
             case "pw", Call("exp", (u,)), (r,):
                 return Rewriting(apply("exp", apply("*", r, u)), f"(pw_exp {text(u)} {text(r)})")
             case "pw", Call("pw" | "**" as kind, (u, Number(inner))), (Number(outer),):

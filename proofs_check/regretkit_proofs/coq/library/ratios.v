@@ -52,6 +52,8 @@ Lemma exp_lg {a} r : a <> 0 -> exp (r * lg a) = pw a r. Proof. intro. symmetry. 
 Lemma lg_pw {a} r : a <> 0 -> lg (pw a r) = r * lg a. Proof. intro A. now rewrite <- (exp_lg r A), lg_exp. Qed.
 Lemma pw_nonzero {a} r : a <> 0 -> pw a r <> 0. Proof. intro A. rewrite <- (exp_lg r A). apply pos_nonzero, sg_exp. Qed.
 Lemma pw_zero r : 0 < r -> pw 0 r = 0. Proof. apply power_of_zero, Rabs_R0. Qed.
+Lemma pw_operand {a r} : pw a r <> 0 -> 0 < r -> a <> 0. Proof. intros N P ->. now apply N, pw_zero. Qed.
+Lemma abs_operand {a} : Rabs a <> 0 -> a <> 0. Proof. intros N ->. apply N, Rabs_R0. Qed.
 Lemma pw_one r : pw 1 r = 1. Proof. rewrite <- exp_lg, lg_one, Rmult_0_r by lra. apply exp_0. Qed.
 Lemma pw_neg {a r x} : pw a r = x -> pw (- a) r = x. Proof. unfold pw. now rewrite Rabs_Ropp. Qed.
 Lemma pw_abs a r : pw (Rabs a) r = pw a r. Proof. unfold pw. now rewrite Rabs_Rabsolu. Qed.
