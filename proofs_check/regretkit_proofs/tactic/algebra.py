@@ -6,6 +6,7 @@ is a guess until a step has proved it.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from math import floor
@@ -13,8 +14,11 @@ from math import floor
 from flint import fmpz
 
 from regretkit_proofs.kernel.language import is_atom
+from regretkit_proofs.kernel.real import Rejected
+from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.runs import Samples
-from regretkit_proofs.tactic.terms import at_most, body, is_call, mentions, on_arm
+from regretkit_proofs.tactic.terms import at_most, body, equal, is_call, mentions
+from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Call, Number, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO
@@ -107,9 +111,7 @@ class Algebra:
         for monomial, scale in self.expanded(x).items():
             moving = tuple(factor for factor in monomial if varies(factor[0]))
             groups[moving][tuple(factor for factor in monomial if factor not in moving)] = scale
-        kept = (
-            key for key, rest in groups.items() if len(rest) == 1 or not self.samples.vanishes(written(rest))
-        )
+        kept = (key for key, rest in groups.items() if len(rest) == 1 or not self.vanishes(written(rest)))
         return {product(key): self.normal(written(groups[key])) for key in kept}
 
     def bases(self, x: Term) -> list[Term]:
@@ -124,11 +126,29 @@ class Algebra:
         """The factor that all the monomials share, among the wanted bases."""
         return product(tuple(factor for factor in _common(self.expanded(x)) if wanted(factor[0])))
 
+    def vanishes(self, x: Term) -> bool:
+        """Identically, and not just at the parameters' values."""
+        if self.samples.holds(equal(x, ZERO)):
+            with suppress(Stuck, Rejected):
+                return bool(combination.planned(equal(x, ZERO), (), (), self.samples))
+        return False
+
+    def _inverse(self, x: Term) -> Polynomial:
+        """A product is inverted factor by factor, since multiplying out would hide the factors."""
+        match x:
+            case Call("*", (left, right)):
+                return self._times(self._inverse(left), self._inverse(right))
+            case Call("**", (base, Number(power))) if power > 0 and power.denominator == 1:
+                return self._power(self._inverse(base), power)
+        return self._power(self.expanded(x), -UNIT)
+
     def _expanded(self, x: Term) -> Polynomial:
         if isinstance(x, Number):
             return {(): x.value} if x.value else {}
         if not isinstance(x, Call) or is_atom(x):
             return _single(x)
+        if x.function == "/":
+            return self._times(self.expanded(x.arguments[0]), self._inverse(x.arguments[1]))
         match x.function, [self.expanded(each) for each in x.arguments]:
             case "+" | "-" as operator, [u, v]:
                 return _added(u, v if operator == "+" else _scaled(v, -1))
@@ -136,8 +156,6 @@ class Algebra:
                 return _scaled(u, -1)
             case "*", [u, v]:
                 return self._times(u, v)
-            case "/", [u, v]:
-                return self._times(u, self._power(v, -UNIT))
             case "sqrt", [u]:
                 return self._power(u, HALF)
             case "**", [u, v] if v.keys() <= {()}:
@@ -162,11 +180,21 @@ class Algebra:
     def _times(self, u: Polynomial, v: Polynomial) -> Polynomial:
         if u.keys() <= {()} or v.keys() <= {()}:
             return _scaled(v, u.get((), 0)) if u.keys() <= {()} else _scaled(u, v.get((), 0))
-        u, v = (self._whole(x) if len(x) > 1 and self._is_constant(written(x)) else x for x in (u, v))
+        u, v = self._as_a_factor(u, v), self._as_a_factor(v, u)
         return _added(*(self._monomial([*a, *b], u[a] * v[b]) for a in u for b in v))
 
+    def _as_a_factor(self, u: Polynomial, other: Polynomial) -> Polynomial:
+        """A sum is kept whole if it is constant, or if the other factor divides by it."""
+        if len(u) < 2:
+            return u
+        divisors = {base for base, power in _common(other) if power < 0 and _is_sum(base)}
+        if self._is_constant(written(u)):
+            return self._whole(u)
+        whole = self._whole(u) if divisors else u
+        return whole if len(whole) == 1 and not divisors.isdisjoint(dict(next(iter(whole)))) else u
+
     def _is_constant(self, x: Term) -> bool:
-        return self.samples.is_sure(x) and not on_arm(x) and not mentions(x, "E")
+        return self.samples.is_sure(x) and not mentions(x, "E", "u")
 
     def _whole(self, u: Polynomial) -> Polynomial:
         """One monomial, with a sum among its bases."""

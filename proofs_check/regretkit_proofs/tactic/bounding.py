@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain
 from typing import NamedTuple
 
-from regretkit_proofs.kernel.language import T, i
+from regretkit_proofs.kernel.language import T, i, mapped
 from regretkit_proofs.tactic import drawing, totals
 from regretkit_proofs.tactic.allowances import Allowance, allowances
 from regretkit_proofs.tactic.conclusion import Target
+from regretkit_proofs.tactic.failures import described
 from regretkit_proofs.tactic.potentials import Potential
 from regretkit_proofs.tactic.rewriting import Rewriter, unnamed
 from regretkit_proofs.tactic.showing import by_rewriting
@@ -27,8 +27,10 @@ from regretkit_proofs.tactic.terms import (
     total,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
-from regretkit_reference.formula import Term
-from regretkit_reference.formula.algebra import ONE, ZERO
+from regretkit_reference.formula import Comparison, Term
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, rewritten
+
+ONE_ROUND = "the claim would follow from this inequality for one round:"
 
 
 class Bound(NamedTuple):
@@ -105,9 +107,12 @@ def in_every_run(target: Target, x: Term, proof: Callable[[], Fact]) -> Iterator
     return at_each_arm(target, x, lambda arm: lift(target, proof(), arm))
 
 
-def bounds(target: Target, potential: Potential) -> Iterator[Bound]:
-    work, rounds = target.work, Rounds(target.work, potential)
-    for allowance in chain(allowances(rounds.rewriter, rounds.simplified), _from_the_claim(target, rounds)):
+def bounds(target: Target, rounds: Rounds, from_the_claim: bool) -> Iterator[Bound]:
+    work, potential = target.work, rounds.potential
+    found = (
+        _from_the_claim(target, rounds) if from_the_claim else allowances(rounds.rewriter, rounds.simplified)
+    )
+    for allowance in found:
         summed = work.language.spread(totals.by_summands(work, allowance.bound), "sum_t", T)
         for floor in potential.floors:
             x = floor.statement.left - rounds.start - summed
@@ -155,7 +160,14 @@ def _from_the_claim(target: Target, rounds: Rounds) -> Iterator[Allowance]:
             spent = total(weight * x for x, weight in per_round.items()) + (constant + scale * penalty) / T
             goal = at_most(rounds.simplified, algebra.normal(-spent / scale)) if scale != ZERO else None
             if goal and work.samples.holds(at_most(ZERO, scale, strict=True)):
-                target.work.attempts.append(goal)
                 if work.samples.holds(goal):
+                    work.remarks.append(f"{_left(goal)}; it held in every run that was tried")
                     opened = rounds.rewriter.also([unnamed(x) for x in per_round if is_named(x)])
                     yield Allowance(goal.right, partial(by_rewriting, opened, goal))
+                else:
+                    work.remarks.append(f"{_left(goal)}; it fails {described(work, goal)}")
+
+
+def _left(goal: Comparison) -> str:
+    plain = mapped(goal, lambda side: rewritten(side, lambda x: arguments(x)[1] if is_named(x) else x))
+    return f"{ONE_ROUND} {plain}"

@@ -113,7 +113,7 @@ class Target:
 
     def follows(self, ceiling: Term | None, capped: bool = True) -> bool:
         outcomes = self.outcomes(ceiling, capped)
-        known = ceiling is None or outcomes.seen(ceiling)[0].size > 0
+        known = outcomes.seen(self.excess)[0].size > 0
         return known and outcomes.holds(Comparison(self.excess, self.relation, ZERO))
 
     def concluded(self, work: Workspace, ceiling: Term | None = None, theorem: Fact | None = None) -> Fact:
@@ -134,7 +134,7 @@ class Target:
 
         if ceiling is not None and theorem is not None and line and self.follows(ceiling, capped=False):
             rest = algebra.normal(line[0] * ceiling + line[1])
-            vanishes = self.relation == "<=" and work.samples.vanishes(rest)
+            vanishes = self.relation == "<=" and algebra.vanishes(rest)
             parts = [(line[0], theorem), *([] if vanishes else [(ONE, shown(rest, lemmas))])]
         else:
             known = [Lemma(theorem.statement, lambda _: theorem)] if theorem else []

@@ -28,7 +28,7 @@ from regretkit_proofs.tactic.terms import (
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 
 def given_the_past(x: Term) -> Term:
@@ -44,7 +44,7 @@ def mean(rewriter: Rewriter, x: Term) -> Lemma:
     work, algebra = rewriter.work, rewriter.algebra
     estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
     opened = rewriter.also(
-        [*estimate, *[unnamed(x)] * is_named(x)] if is_named(x) else estimate, [_one_or_the_others]
+        [*estimate, *[unnamed(x)] * is_named(x)] if is_named(x) else estimate, [_one_or_the_others, _if_drawn]
     )
     missed, drawn = _branches(opened, opened.simplified(x))
     extra = algebra.normal(drawn - missed)
@@ -93,18 +93,35 @@ def _one_or_the_others(rewriter: Rewriter, atom: Term) -> Lemma | None:
     return rewriter.linear(atom, form, partial(_for_both_values, rewriter))
 
 
+def _if_drawn(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    """A conditional on the draw, as arithmetic."""
+    if not is_call(atom, "when") or unknowns(test := arguments(atom)[0]) != (DRAWN,):
+        return None
+    samples, case = rewriter.work.samples, equal(DRAWN, ZERO)
+    taken = (samples.where([each]).holds(Comparison(test, ">", ZERO)) for each in (case, case.negated()))
+    missed, drawn = (arguments(atom)[1 if first else 2] for first in taken)
+    goal = equal(atom, missed + DRAWN * (drawn - missed))
+    return Lemma(
+        goal,
+        lambda work: by_cases(
+            work, case, lambda inner: Rewriter(inner).combine(goal, "take the branch", more=[_bit(inner)])
+        ),
+    )
+
+
+def _bit(work: Workspace) -> Fact:
+    """The value of the indicator, in a workspace that assumes that it is 0 or that it is not."""
+    if equal(DRAWN, ZERO) in work.standing:
+        return work.assumed(equal(DRAWN, ZERO))
+    facts = [work.assumed(equal(DRAWN, ZERO).negated()), work.axiom("indicator", a=ARM)]
+    return work.known(equal(DRAWN, ONE)) or work.step(equal(DRAWN, ONE), "it is 0 or 1", facts)
+
+
 def _for_both_values(rewriter: Rewriter, goal: Comparison, more: list[Fact] | None = None) -> Fact:
     work, case = rewriter.work, equal(DRAWN, ZERO)
     equations = [*(more or []), *rewriter.equations(goal, *(each.statement.right for each in more or []))]
-
-    def in_one_case(inner: Workspace) -> Fact:
-        bit = inner.assumed(case)
-        if case not in inner.standing:
-            facts = [inner.assumed(case.negated()), inner.axiom("indicator", a=ARM)]
-            bit = inner.known(equal(DRAWN, ONE)) or inner.step(equal(DRAWN, ONE), "it is 0 or 1", facts)
-        return inner.combine(goal, "put in whether the arm is drawn", (), [*equations, bit])
-
-    return by_cases(work, case, in_one_case)
+    reason = "put in whether the arm is drawn"
+    return by_cases(work, case, lambda inner: inner.combine(goal, reason, (), [*equations, _bit(inner)]))
 
 
 def _draw(work: Workspace) -> Fact:

@@ -85,10 +85,10 @@ def workspace(
     runs = Runs(proof.claim, setting, values)
     work = Workspace(proof, runs, search)
     if earlier_one is not None:
-        work.shown, work.discharged, work.attempts = (
+        work.shown, work.discharged, work.remarks = (
             earlier_one.shown,
             earlier_one.discharged,
-            earlier_one.attempts,
+            earlier_one.remarks,
         )
         assumed = (*earlier_one.standing, *hypotheses)
     work = work.assuming(*assumed, samples=runs)

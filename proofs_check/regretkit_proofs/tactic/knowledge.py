@@ -7,33 +7,48 @@ from functools import cache
 import numpy as np
 
 from regretkit_proofs.kernel.derivation import Inference
-from regretkit_proofs.kernel.language import Language, is_atom
+from regretkit_proofs.kernel.language import Language, is_atom, t
 from regretkit_proofs.tactic.combination import SIZES
 from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom
 from regretkit_proofs.tactic.runs import Array, Samples
 from regretkit_proofs.tactic.terms import at_most, atoms, body, excess, is_call, needs, on_arm, unknowns
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Stuck
-from regretkit_reference.formula import Comparison, Term
+from regretkit_reference.formula import Comparison, Number, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.vocabulary import name_of
 
 POINTS = 3000
+_SLACK = np.resize([0, 0, 0, 1e-3, 0.1, 1, 10], (POINTS, 1, 1))
 
 
 def to_show(statement: Comparison) -> Lemma:
     return Lemma(statement, lambda work: work.show(statement))
 
 
-def ranges(x: Term) -> list[Comparison]:
-    """The bounds that are worth guessing, those that are most easily spared first."""
+def _guesses(work: Workspace, x: Term) -> list[Comparison]:
+    """The bounds on an atom that are worth trying. What is known of the state and the roots is in lemmas."""
+    own = work.setting.recurrences.arities if work.setting.recurrences else {}
+    if name_of(x) in own and (arguments(x)[0] == t - 1 or f"code: root {name_of(x)}" in work.setting.facts):
+        return []
     signs = [at_most(*pair, strict) for pair in ((x, ZERO), (ZERO, x)) for strict in (True, False)]
-    return [at_most(-ONE, x), at_most(x, ONE), *signs]
+    found = list(filter(work.samples.holds, signs))
+    if not is_call(x, "sum_t", "min_i", "level_i"):
+        found[:0] = filter(
+            work.samples.holds, [at_most(-ONE, x)] * (at_most(ZERO, x) not in found) + [at_most(x, ONE)]
+        )
+    return [each for each in found if not work.is_pending(each)] if work.samples.seen(x)[0].size else []
 
 
-def by_arithmetic(work: Workspace, goal: Comparison, more: Sequence[Lemma] = (), reason: str = "") -> Fact:
+def by_arithmetic(
+    work: Workspace, goal: Comparison, more: Sequence[Lemma] = (), reason: str = "real arithmetic"
+) -> Fact:
     """The goal from facts about its unknowns, by the prover."""
+    earlier_pool = None
     for reach in range(3):
         lemmas = _related(work, goal, more, reach)
+        if earlier_pool == (earlier_pool := [each.statement for each in lemmas]):
+            break
         while implies([each.statement for each in lemmas], goal, work.language):
             needed = _needed(lemmas, goal, work.language)
             facts = [_proved(work, each) for each in needed]
@@ -41,13 +56,18 @@ def by_arithmetic(work: Workspace, goal: Comparison, more: Sequence[Lemma] = (),
                 lemmas = [each for each in lemmas if each not in needed or facts[needed.index(each)]]
                 continue
             with suppress(*DEAD_ENDS):
-                return work.step(goal, reason or "real arithmetic", [each for each in facts if each])
-            # The samples may have missed a need for one of the simplest facts.
-            spared = [each for each in lemmas if each not in needed and len(unknowns(each.statement)) == 1]
-            if not spared:
-                raise Stuck(f"the prover could not show {goal}")
-            facts += [_proved(work, each) for each in spared]
-            return work.step(goal, reason or "real arithmetic", [each for each in facts if each], 1 / 2)
+                return work.step(goal, reason, [each for each in facts if each])
+            # The samples may have missed a need for something that is at hand.
+            at_hand = (*work.lemmas, *more, *map(assumption, work.standing))
+            spared = [
+                each
+                for each in lemmas
+                if each not in needed and any(each.statement == x.statement for x in at_hand)
+            ]
+            facts += [_proved(work, each) for each in spared if each.statement.relation != "=="]
+            with suppress(*DEAD_ENDS):
+                return work.step(goal, reason, [each for each in facts if each], 1 / 4)
+            break
     raise Stuck(f"{goal} needs more than is known of its parts")
 
 
@@ -71,14 +91,9 @@ def _related(work: Workspace, goal: Comparison, more: Sequence[Lemma], reach: in
     for _ in range(reach):
         linked = [each for each in pool() if _touches(each.statement, present)]
         present |= dict.fromkeys(x for each in linked for x in unknowns(each.statement))
-    guesses = (each for x in present if is_atom(x) for each in ranges(x))
-    lemmas = [
-        *(to_show(each) for each in guesses if work.samples.holds(each) and not work.is_pending(each)),
-        *pool(),
-    ]
-    inside = {x.statement: x for x in lemmas if present.keys() >= set(unknowns(x.statement))}
-    for each in work.standing:  # an assumption is cheaper than any proof of it
-        inside.pop(each.mirrored(), None)
+    lemmas = [*(to_show(each) for x in present if is_atom(x) for each in _guesses(work, x)), *pool()]
+    # Of two with one statement the later is kept, since an assumption is cheaper than any proof of it.
+    inside = {x.statement.ascending(): x for x in lemmas if present.keys() >= set(unknowns(x.statement))}
     ordered = sorted(
         inside.values(), key=lambda x: (x.statement.relation != "==", -len(unknowns(x.statement)))
     )
@@ -105,9 +120,9 @@ def one_summand(work: Workspace, x: Term) -> Fact:
     )
 
 
-def simplified(work: Workspace, lemma: Lemma) -> list[Lemma]:
+def simplified(work: Workspace, lemma: Lemma, by: Rewriter | None = None) -> list[Lemma]:
     """The same in the atoms that simplifying leaves, if those are others."""
-    rewriter, relation = Rewriter(work), lemma.statement.ascending().relation
+    rewriter, relation = by or Rewriter(work), lemma.statement.ascending().relation
     if relation not in ("<", "<=") or not any(map(rewriter.equation, atoms(lemma.statement))):
         return []
     rising = lemma.statement.ascending()
@@ -115,7 +130,9 @@ def simplified(work: Workspace, lemma: Lemma) -> list[Lemma]:
     return [
         Lemma(
             statement,
-            lambda inner: Rewriter(inner).combine(statement, "multiply out", [(ONE, lemma.proof(inner))]),
+            lambda inner: rewriter.within(inner).combine(
+                statement, "multiply out", [(ONE, lemma.proof(inner))]
+            ),
         )
     ]
 
@@ -138,18 +155,34 @@ def implies(given: Sequence[Comparison], goal: Comparison, language: Language) -
         own = frozenset(each for each in given if unknowns(each) == (x,))
         values[x] = _column(x, own, language.is_integer(x), place)
     for each in given:
-        if each.relation == "==" and each.left in values and each.left not in unknowns(each.right):
-            values[each.left] = Samples(values, language).value(each.right) + np.zeros((POINTS, 1, 1))
+        _meet(each.ascending(), values, language)
     samples = Samples(values, language)
     samples.valid = np.ones((POINTS, 1, 1), bool)
     samples = samples.where(given)
-    wanted = (each for each in needs(goal) if each.relation != "<" or not _is_base(each.right, goal))
-    return all(map(samples.holds, (*wanted, goal)))
+    for need in needs(goal):
+        if need.relation == "!=" and not samples.sign(need.right):  # it would pass through 0 between samples
+            return False
+        if not samples.holds(need) and not _is_base(need.right, goal):
+            return False
+    return samples.holds(goal)
+
+
+def _meet(given: Comparison, values: dict[Term, Array], language: Language) -> None:
+    """Move an unknown that stands alone on one side to where the comparison holds, often only just."""
+    for x, end, way in ((given.left, given.right, -1), (given.right, given.left, 1)):
+        if x in values and x not in unknowns(end) and len(unknowns(given)) > 1 and given.relation != "!=":
+            samples, slack = Samples(values, language), _SLACK * way * (given.relation != "==")
+            if not language.is_integer(x) or given.relation == "==":
+                values[x] = np.where(samples.met(given), samples.value(x), samples.value(end) + slack)
+                return
 
 
 def _is_base(x: Term, goal: Comparison) -> bool:
     """Of a power, which may be defined at 0."""
-    return any(is_call(part, "**") and arguments(part)[0] == x for part in excess(goal).parts())
+    return any(
+        is_call(part, "**") and arguments(part)[0] == x and not isinstance(body(part), Number)
+        for part in excess(goal).parts()
+    )
 
 
 @cache
@@ -170,6 +203,7 @@ def by_cases(work: Workspace, case: Comparison, proof: Callable[[Workspace], Fac
     sides = []
     for each in (case, case.negated()):
         inner = work.assuming(each)
+        inner.outside_the_case = work
         inner.lemmas += simplified(work, assumption(each))
         fact = inner.settled(proof(inner))
         if each not in fact.conditions:

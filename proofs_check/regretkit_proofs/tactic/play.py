@@ -16,6 +16,7 @@ from regretkit_proofs.tactic.terms import (
     COST,
     LOSS,
     P,
+    at_most,
     atoms,
     body,
     equal,
@@ -89,7 +90,7 @@ def core_of(work: Workspace) -> Core | None:
     (weights,) = algebra.split(formula, on_arm)
     in_proportion = over_arms(weights) in atoms(formula) or work.samples.holds(equal(over_arms(weights), ONE))
     atom = P if fixed == ZERO else named(formula)
-    if atom != P:
+    if atom != P and atom not in work.distributions:
         learn(work, by_the_code(equal(over_arms(atom), ONE)))
         work.later.append(by_the_code(equal(atom, algebra.normal((P - fixed) / share))))
     return Core(formula, atom, weights if in_proportion else None)
@@ -100,6 +101,15 @@ def learn_the_loss(work: Workspace) -> None:
     formula = work.setting.facts["code: p"].statement.right
     link = equal(formula, ONE * P)
     learn_sum(work, Lemma(equal(over_arms(formula * COST), ONE * LOSS), partial(_no_gain, link=link)))
+
+
+def in_terms_of_the_core(work: Workspace) -> Rewriter:
+    core = core_of(work)
+    if core is None or not work.samples.holds(at_most(ZERO, core.atom, strict=True)):
+        raise Stuck("the state cannot be read back from the play")
+    if core.weights is None:
+        return linked(work, core.formula, core.atom)
+    return linked(work, core.weights, named(over_arms(core.weights)) * core.atom)
 
 
 def linked(work: Workspace, x: Term, value: Term) -> Rewriter:

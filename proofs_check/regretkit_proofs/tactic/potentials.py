@@ -72,7 +72,7 @@ def _of_weights(work: Workspace, core: play.Core) -> Iterator[Potential]:
     for weights in dict.fromkeys(choices[:: 1 if lasting == vectors else -1]):
         point = _normalised(play.updated(work, weights))
         value = -point
-        yield Potential(value, value - earlier(value), rewriter, _floors(work, ENTROPY, point, value, -ONE))
+        yield Potential(value, value - earlier(value), rewriter, floors(work, ENTROPY, point, value, -ONE))
 
 
 def _normalised(weights: Term) -> Term:
@@ -82,8 +82,8 @@ def _normalised(weights: Term) -> Term:
 def _rate(work: Workspace, point: Term) -> Term:
     """The factor of the state in a point that changes from round to round."""
     vectors = [x for x in play.state_in(work, point) if play.accumulates(work, x)]
-    line = work.algebra.line(point, vectors[0]) if vectors else None
-    return work.algebra.content(line[0], in_round) if line else ONE
+    slope = work.algebra.split(point, vectors[:1].__contains__).get(vectors[0]) if vectors else None
+    return ONE if slope is None else work.algebra.content(slope, in_round)
 
 
 def _lazy(work: Workspace, core: play.Core) -> Iterator[Potential]:
@@ -113,8 +113,23 @@ def _at_a_falling_rate(
         plain = Rewriter(inner)
         flat = plain.summed(mirror.tangent(inner, mirror.point(1 / K), before))
         if LATER not in inner.standing:
-            plain = Rewriter(inner, in_the_first_round(inner))
-            parts: Parts = [(1 / rate, flat)]
+            firsts = [
+                each.proof(inner)
+                for each in in_the_first_round(inner)
+                if each.statement.left in atoms(before)
+            ]
+            level = outwardly_swapped(before, {each.statement.left: each.statement.right for each in firsts})
+            share = plain.simplified(mirror.share(before))
+            mean = inner.combine(at_most(share * before, share * level), "the arms start alike", (), firsts)
+            each = inner.combine(at_most(level, before), "the arms start alike", (), firsts)
+            parts: Parts = [
+                (1 / rate, flat),
+                (1 / rate, plain.summed(mean)),
+                ((1 - mirror.smoothing) / rate, each),
+            ]
+            parts = [*parts, (mirror.smoothing / K / rate, plain.summed(each))][
+                : 3 + (mirror.smoothing != ZERO)
+            ]
         else:
             parts = [(1 / earlier(rate), plain.summed(mirror.tangent(inner, earlier(after), before)))]
             parts = [*parts, (1 / rate - 1 / earlier(rate), flat)][: 1 + (rate != ONE)]
@@ -128,7 +143,7 @@ def _at_a_falling_rate(
         return work.combine(at_most(value - earlier(value), new - old), "one round", [(ONE, lower)], [branch])
 
     return Potential(
-        value, new - old, rewriter, _floors(work, mirror, after, value, -mirror.uniform, 1 / rate), step
+        value, new - old, rewriter, floors(work, mirror, after, value, -mirror.uniform, 1 / rate), step
     )
 
 
@@ -160,7 +175,7 @@ def _greedy(work: Workspace, core: play.Core) -> Iterator[Potential]:
         rewriter.simplified(moved - earlier(point)), lambda base: in_round(base) and _is_known(work, base)
     )
     if rate == ONE:
-        yield Potential(value, change, rewriter, _floors(work, mirror, point, value), step)
+        yield Potential(value, change, rewriter, floors(work, mirror, point, value), step)
     elif mirror == EUCLID:
         yield _rescaled(work, Potential(value, change, rewriter, [], step), point, rate)
 
@@ -183,11 +198,11 @@ def _rescaled(work: Workspace, potential: Potential, point: Term, rate: Term) ->
         return Rewriter(inner).combine(goal, "the rate does not rise", parts)
 
     step = partial(by_cases, work, LATER, next_round)
-    floors = _floors(work, EUCLID, point, value, -ONE / 2, 1 / rate)
-    return Potential(value, potential.change / rate, potential.rewriter, floors, step)
+    least = floors(work, EUCLID, point, value, -ONE / 2, 1 / rate)
+    return Potential(value, potential.change / rate, potential.rewriter, least, step)
 
 
-def _floors(
+def floors(
     work: Workspace, mirror: Mirror, point: Term, value: Term, shift: Term = ZERO, scale: Term = ONE
 ) -> list[Lemma]:
     """The value is scale*(shift + the mirror's potential at the point)."""

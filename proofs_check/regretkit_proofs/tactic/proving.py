@@ -1,80 +1,161 @@
-"""From a claim about a rule to a derivation."""
+"""From a claim about a rule to a derivation, or to remarks on why there is none."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 from regretkit_proofs.kernel import Derivation
 from regretkit_proofs.kernel.language import K
-from regretkit_proofs.tactic import bounding, groundwork, squares
+from regretkit_proofs.tactic import bounding, groundwork, hints, invariance, play, squares, votes
+from regretkit_proofs.tactic.bounding import Bound, Rounds
 from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import by_cases
 from regretkit_proofs.tactic.one_arm import with_one_arm
 from regretkit_proofs.tactic.potentials import potentials
-from regretkit_proofs.tactic.terms import is_named
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
+from regretkit_proofs.tactic.terms import excess, is_named
+from regretkit_proofs.tactic.tidying import tidied
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Proof, Stuck
-from regretkit_reference.claim import Claim
+from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
+from regretkit_reference.errors import OutOfTime
 from regretkit_reference.formula import Comparison, Term, term
 from regretkit_reference.formula.algebra import ZERO
 
 SEVERAL = Comparison(K, ">=", term(2))
-MAX_TRIES = 4  # of the bounds from one potential that seem to do
+MAX_BOUNDS, MAX_TRIES = 150, 3  # from one potential: those that are looked at, and those that seem to do
 
 
-def derivation_of(claim: Claim, budget: Budget) -> Derivation:
-    """Raises `Stuck` or `Undecided`."""
-    proof = Proof(claim, budget, {})
-    work, reached = groundwork.grounded(proof)
-    fact = _claim(Target(work))
-    return proof.derivation(*reached, groundwork.restated(work, fact, work.setting.goals[-1].conditions))
+class Attempt(NamedTuple):
+    derivation: Derivation | None = None  # for the kernel to check
+    remarks: tuple[str, ...] = ()
+
+
+def attempt(claim: Claim, budget: Budget) -> Attempt:
+    if claim.algorithm in (None, *LOWER_BOUNDS):
+        return Attempt()
+    try:
+        proof = Proof(claim, budget, {})
+        work, reached = groundwork.grounded(proof)
+    except OutOfTime:
+        return Attempt()
+    except DEAD_ENDS as error:
+        return Attempt(
+            remarks=(f"the rule and the claim were not shown to be defined in every run: {error}",)
+        )
+    with suppress(OutOfTime, *DEAD_ENDS):
+        last = groundwork.restated(work, _claim(Target(work)), work.setting.goals[-1].conditions)
+        return Attempt(tidied(proof.derivation(*reached, last)), _on_hints(work.remarks))
+    rounds = [each for each in work.remarks if each.startswith(bounding.ONE_ROUND)]
+    return Attempt(
+        remarks=(*_on_hints(work.remarks), *sorted(rounds, key=lambda each: "; it fails" in each)[:1])
+    )
+
+
+def _on_hints(remarks: Sequence[str]) -> tuple[str, ...]:
+    return tuple(each for each in dict.fromkeys(remarks) if not each.startswith(bounding.ONE_ROUND))
 
 
 def _claim(whole: Target) -> Fact:
-    if whole.cost is not None and whole.follows(None):
+    if whole.follows(None):
         with suppress(*DEAD_ENDS):
             return whole.concluded(whole.work)
-    for hypotheses in _regimes(whole):
-        with suppress(*DEAD_ENDS):
-            target = (
-                Target(groundwork.workspace(whole.work.proof, hypotheses, whole.work))
-                if hypotheses
-                else whole
-            )
-            return _in_each_case(whole, whole.work, _by_a_bound(target), hypotheses)
+    regimes = [_Regime(whole, hypotheses) for hypotheses in _regimes(whole)]
+    for way in (_Regime.by_estimates, _Regime.by_the_claims_allowance, _Regime.by_induction):
+        for regime in regimes:
+            with suppress(*DEAD_ENDS):
+                return _in_each_case(whole, whole.work, way(regime), regime.hypotheses)
     raise Stuck("no potential gives the claim")
 
 
 def _regimes(whole: Target) -> Iterator[list[Comparison]]:
     """Conditions on the parameters that may be assumed, since the claim is plain where they fail."""
     work, points = whole.work, whole.points
+    if whole.cost is None or not whole.arms:
+        yield []
+        return
     hard = whole.outcomes(None).broken(Comparison(whole.excess, whole.relation, ZERO))
     several = points.met(SEVERAL)
     candidates = [each for each in groundwork.simple_conditions(work.proof) if each not in work.standing]
     free = [each for each in candidates if not (points.broken(each) & several).any()]
     first = [SEVERAL, *free] if free or groundwork.vanishes_with_one_arm(work) else []
-    yield first
     more = [
         each for each in candidates if each not in free and not (points.broken(each) & hard & several).any()
     ]
-    if more:
-        yield [*first, *more]
+    # A mixture that leaves nothing to the learner, or a rate of 0, is a case to itself in any proof.
+    first += [
+        each
+        for each in more
+        if each.relation in ("<", ">") and replace(each, relation=f"{each.relation}=") in work.standing
+    ]  # type: ignore[arg-type]
+    yield first
+    if rest := [each for each in more if each not in first]:
+        yield [*first, *rest]
 
 
-def _by_a_bound(target: Target) -> Fact:
-    work = target.work
-    work.features = [x for x in target.summands if is_named(x)]
-    for bounds in (squares.bounds(target), *(bounding.bounds(target, each) for each in potentials(work))):
-        tries, seen = 0, set[Term]()
-        with suppress(*DEAD_ENDS):
-            for bound in bounds:
-                if bound.ceiling not in seen and target.follows(bound.ceiling):
-                    seen.add(bound.ceiling)
-                    with suppress(*DEAD_ENDS):
-                        return target.concluded(work, bound.ceiling, bound.proof())
-                    if (tries := tries + 1) == MAX_TRIES:
+class _Regime:
+    """The ways to prove the claim under some hypotheses on the parameters."""
+
+    def __init__(self, whole: Target, hypotheses: list[Comparison]) -> None:
+        self.whole, self.hypotheses = whole, hypotheses
+        self.invariants: list[Lemma] = []
+
+    @cached_property
+    def target(self) -> Target:
+        target = self.whole
+        if self.hypotheses:
+            target = Target(groundwork.workspace(target.work.proof, self.hypotheses, target.work))
+        work = target.work
+        work.features = [x for x in target.summands if is_named(x)]
+        work.weights = list(play.proportions(work)) if "code: p" in work.setting.facts else []
+        self.invariants = hints.use_hints(work)
+        return target
+
+    @cached_property
+    def rounds(self) -> list[Rounds]:
+        work, found = self.target.work, []
+        if work.claim.rule is not None and self.target.cost is not None:
+            own = votes.potentials(work) if work.claim.game == "advice" else potentials(work)
+            for potential in chain(own, hints.hinted_potentials(work)):
+                with suppress(*DEAD_ENDS):
+                    found.append(Rounds(work, potential))
+        return found
+
+    def by_estimates(self) -> Fact:
+        target = self.target
+        if self.invariants:
+            with suppress(*DEAD_ENDS):
+                return invariance.from_invariants(target, self.invariants)
+        hinted = (
+            bounding.in_every_run(target, excess(x.statement), partial(x.proof, target.work))
+            for x in self.invariants
+        )
+        return self._by_a_bound(
+            [*hinted, squares.bounds(target), *(bounding.bounds(target, each, False) for each in self.rounds)]
+        )
+
+    def by_the_claims_allowance(self) -> Fact:
+        return self._by_a_bound([bounding.bounds(self.target, each, True) for each in self.rounds])
+
+    def by_induction(self) -> Fact:
+        return invariance.as_an_invariant(self.target)
+
+    def _by_a_bound(self, sources: Sequence[Iterator[Bound]]) -> Fact:
+        target = self.target
+        for bounds in sources if target.cost is not None and target.relation != "==" else ():
+            tried: set[Term] = set()
+            with suppress(*DEAD_ENDS):
+                for bound in islice(bounds, MAX_BOUNDS):
+                    if bound.ceiling not in tried and target.follows(bound.ceiling):
+                        tried.add(bound.ceiling)
+                        with suppress(*DEAD_ENDS):
+                            return target.concluded(target.work, bound.ceiling, bound.proof())
+                    if len(tried) == MAX_TRIES:
                         break
-    raise Stuck("no potential gives the claim")
+        raise Stuck("no bound gives the claim")
 
 
 def _in_each_case(whole: Target, work: Workspace, fact: Fact, hypotheses: Sequence[Comparison]) -> Fact:

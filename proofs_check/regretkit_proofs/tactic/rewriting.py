@@ -122,7 +122,9 @@ class Rewriter:
             applied = work.over(operator, same)
             if applied.statement.left == atom:
                 return applied
-            return work.step(equal(atom, value), "by linearity", [work.linearity(operator, same), applied])
+            return work.combine(
+                equal(atom, value), "by linearity", (), [work.linearity(operator, same), applied]
+            )
 
         return Lemma(equal(atom, value), proof)
 

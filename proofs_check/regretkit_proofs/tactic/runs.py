@@ -92,9 +92,6 @@ class Samples:
             self._verdicts[comparison] = not self.broken(comparison).any()
         return self._verdicts[comparison]
 
-    def vanishes(self, x: Term) -> bool:
-        return self.holds(Comparison(x, "==", ZERO)) and self.seen(x)[0].size > 0
-
     def sign(self, x: Term) -> int:
         """1 if it seems never negative, -1 if never positive, and otherwise 0."""
         return 1 if self.holds(at_most(ZERO, x)) else -1 if self.holds(at_most(x, ZERO)) else 0

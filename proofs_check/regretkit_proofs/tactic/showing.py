@@ -23,11 +23,12 @@ from regretkit_proofs.tactic.terms import (
     is_named,
     on_arm,
     over_rounds,
+    put,
     swapped,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
 from regretkit_proofs.theorems.proof import Stuck
-from regretkit_reference.formula import Call, Comparison, Number, Term, call
+from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 Attempt = Callable[[], Fact]
@@ -63,6 +64,8 @@ def _by_signs(work: Workspace, goal: Comparison) -> Fact:
 
 def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     rising, x = goal.ascending(), gap(goal)
+    if rising.left == ZERO and is_call(x, "*", "/", "**"):
+        yield partial(_by_signs, work, goal)
     if rising.relation == "!=":
         low, high = (rising.left, rising.right)[:: work.samples.sign(x) or 1]
         yield lambda: work.step(goal, "it has a sign", [work.show(at_most(low, high, strict=True))])
@@ -72,7 +75,7 @@ def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     if is_call(rising.right, "min_i") and not on_arm(rising.left):
         each = Comparison(rising.left, rising.relation, body(rising.right))
         yield lambda: work.step(goal, "at the least arm too", [work.over("min_i", work.show(each))])
-    if isinstance(rising.right, Number) and is_call(rising.left, "*") and rising.right == ZERO:
+    if rising == at_most(rising.left, ZERO) and is_call(rising.left, "*"):
         signs = [
             at_most(ZERO, y) if work.samples.sign(y) > 0 else at_most(y, ZERO) for y in arguments(rising.left)
         ]
@@ -122,7 +125,8 @@ def _as_an_instance(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
         x: call(x.function, t, *x.arguments[1:]) for x in processes if x.arguments[0] == T
     }
     if last and not in_round(gap(goal)):
-        yield lambda: work.at(work.show(swapped(goal, last)), t=T)
+        for general in dict.fromkeys((put(goal, T=t), swapped(goal, last))):
+            yield lambda general=general: work.at(work.show(general), t=T)  # type: ignore[misc]
 
 
 def _rewriters(work: Workspace, goal: Comparison) -> Iterator[Rewriter]:

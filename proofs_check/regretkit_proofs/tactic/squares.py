@@ -29,7 +29,7 @@ from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 def bounds(target: Target) -> Iterator[Bound]:
     work = target.work
-    for weights in play.proportions(work):
+    for weights in work.weights:
         for vector in play.state_in(work, weights)[:1]:
             regrets = play.updated(work, _regrets(target, weights, vector))
             scale = work.algebra.content(weights, lambda base: on_arm(base) and work.samples.is_sure(base))

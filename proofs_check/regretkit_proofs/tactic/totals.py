@@ -6,7 +6,7 @@ from functools import partial
 
 from regretkit_proofs.kernel.language import T, calls_among, i, t
 from regretkit_proofs.tactic import drawing, fitting
-from regretkit_proofs.tactic.induction import induction
+from regretkit_proofs.tactic.induction import induction, invariant
 from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom, stated, unnamed
 from regretkit_proofs.tactic.terms import (
     U,
@@ -20,6 +20,8 @@ from regretkit_proofs.tactic.terms import (
     is_call,
     is_named,
     named,
+    needs,
+    outwardly_swapped,
     over_arms,
     over_rounds,
     put,
@@ -29,8 +31,8 @@ from regretkit_proofs.tactic.terms import (
 )
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.claim import QUANTITIES
-from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
+from regretkit_reference.formula import Call, Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, rewritten
 
 
 def of_totals(work: Workspace) -> Rewriter:
@@ -89,14 +91,16 @@ def _expected(rewriter: Rewriter, atom: Term) -> Lemma | None:
         return lemma
     if not (is_call(x, "sum_t") and drawing.is_drawn(body(x))):
         return None
-    mean = drawing.mean(Rewriter(work), body(x))
+    general, arms = at_any_arm(body(x)), _best_arms(body(x))
+    mean = drawing.mean(Rewriter(work), general)
     form = by_summands(work, mean.statement.right)
 
     def proof(_: Workspace) -> Fact:
         opened = Rewriter(work, [mean, *(unnamed(each) for each in atoms(form) if is_named(each))])
-        return in_total(work, opened.combine(equal(mean.statement.left, form), "name the summands"))
+        each = opened.combine(equal(mean.statement.left, form), "name the summands")
+        return in_total(work, work.at(each, i=arms[0]) if arms else each)
 
-    return Lemma(equal(atom, _expected_total(work, form)), proof)
+    return Lemma(equal(atom, _expected_total(work, put(form, i=arms[0]) if arms else form)), proof)
 
 
 def _expected_total(work: Workspace, x: Term) -> Term:
@@ -154,8 +158,11 @@ def summand_of(atom: Term) -> Term | None:
 
 def at_any_arm(x: Term) -> Term:
     """A summand, with i for the best arm."""
-    best = [each for each in calls_among(distinct_parts(x), "argmin_i") if not in_round(each)]
-    return swapped(x, dict.fromkeys(best[-1:], i))
+    return swapped(x, dict.fromkeys(_best_arms(x), i))
+
+
+def _best_arms(x: Term) -> list[Call]:
+    return [each for each in calls_among(distinct_parts(x), "argmin_i") if not in_round(each)][-1:]
 
 
 def limits(work: Workspace, atom: Term) -> tuple[Lemma | None, Lemma | None]:
@@ -222,3 +229,27 @@ def _closed_form(work: Workspace, rate: Term) -> Lemma | None:
 def _added_up(work: Workspace, goal: Comparison, value: Term, step: Comparison) -> Fact:
     summed = telescoped(work, value, step.right, work.show(step))
     return of_totals(work).combine(goal, "add up the rates", [(ONE, summed)])
+
+
+def up_to_now(work: Workspace, x: Term) -> Term:
+    """With the sums and the state at round t, instead of at the end."""
+
+    def change(part: Call) -> Term:
+        timed = part.function in ("sum_t", *work.language.processes) and part.arguments[0] == T
+        return call(part.function, t, *part.arguments[1:]) if timed else part
+
+    return rewritten(x, change)
+
+
+def lasting(work: Workspace, statement: Comparison) -> Lemma:
+    """Prove an invariant, and give it at T. It need not be defined before the first round."""
+    best = calls_among(atoms(statement), "min_i")
+    totals: dict[Term, Term] = {x: body(x) for x in best if is_call(body(x), "sum_t")}
+    if totals and work.samples.holds(stronger := outwardly_swapped(statement, totals)):
+        statement = stronger
+    if all(work.samples.holds(put(need, t=ZERO)) for need in needs(statement)):
+        fact = invariant(work, statement)
+    else:
+        guarded = invariant(work, at_most(call("when", t, excess(statement), 0), ZERO))
+        fact = Rewriter(work).combine(statement, "after any round", [(ONE, guarded)])
+    return Lemma(put(statement, t=T), lambda inner: inner.at(fact, t=T))

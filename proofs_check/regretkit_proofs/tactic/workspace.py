@@ -16,7 +16,7 @@ from regretkit_proofs.tactic.terms import Names, at_most, excess, needs, unknown
 from regretkit_proofs.theorems.certificates import certify
 from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.errors import OutOfReach
-from regretkit_reference.formula import Comparison, Symbol, Term
+from regretkit_reference.formula import Call, Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ZERO
 
 DEAD_ENDS = (Stuck, Rejected, OutOfReach, RecursionError)
@@ -54,8 +54,10 @@ class Workspace:
         self.distributions: list[Term] = []
         self.later: list[Lemma] = []  # equations to use once nothing curved is left
         self.features: list[Term] = []  # the summands of the claim's own totals
+        self.weights: list[Term] = []  # what the play is in proportion to
         self.rates: list[Term] = []  # the parameters
-        self.attempts: list[Comparison] = []  # inequalities for one round that would have given the claim
+        self.remarks: list[str] = []  # for the user, on what could not be proved
+        self.outside_the_case: Workspace | None = None
         self.general = self  # the same, but with no assumption on the round
         self.failed: dict[Comparison, int] = {}  # and how many lemmas there were
         # These are shared with the workspaces made from this one.
@@ -68,10 +70,10 @@ class Workspace:
         inner = copy(self)
         inner.standing = tuple(dict.fromkeys((*self.standing, *conditions)))
         inner.samples = samples or self.samples.where(conditions)
-        inner.algebra, inner.failed = Algebra(inner.samples), {}
+        inner.algebra, inner.failed = Algebra(samples) if samples else self.algebra, {}
         inner.lemmas, inner.relations = list(self.lemmas), list(self.relations)
         inner.sums, inner.distributions = dict(self.sums), list(self.distributions)
-        inner.later = list(self.later)
+        inner.later, inner.outside_the_case = list(self.later), None
         if not any("t" in free(each.left - each.right) for each in inner.standing):
             inner.general = inner
         return inner
@@ -116,6 +118,9 @@ class Workspace:
     def show(self, goal: Comparison) -> Fact:
         """Raises `Stuck` if the search finds no proof."""
         if found := self.known(goal):
+            return found
+        outside = self.outside_the_case
+        if outside is not None and (found := outside.tries(goal)):
             return found
         self.proof.budget.check()
         key = (goal, len(self.standing))
@@ -187,6 +192,9 @@ class Workspace:
             return []
         if condition in self.standing:
             return [self.assumed(condition)]
+        if (factors := _of_its_factors(condition)) and all(map(self.samples.holds, factors)):
+            with suppress(Stuck):
+                return [fact for each in factors for fact in self.support(each, cited)]
         signs = [sign for x in unknowns(condition) if (sign := self._sign(x)) and sign != condition]
         if combination.is_evident(condition, given + signs):
             for sign in list(signs):
@@ -249,3 +257,16 @@ class Workspace:
         fact = Fact(step.statement, len(self.proof.steps), step.assuming)
         self.shown.setdefault(step.statement, []).append(fact)
         return fact
+
+
+def _of_its_factors(condition: Comparison) -> list[Comparison]:
+    """Signs that give a product, a quotient or a power the sign that is asked for."""
+    strict = condition.relation != "<="
+    match condition.right if condition.left == ZERO and condition.relation in ("<", "<=", "!=") else None:
+        case Call("*", (left, right)):
+            return [at_most(ZERO, left, strict), at_most(ZERO, right, strict)]
+        case Call("/", (top, bottom)):
+            return [at_most(ZERO, bottom, strict=True), at_most(ZERO, top, strict)]
+        case Call("**" | "sqrt", (base, *_)):
+            return [at_most(ZERO, base, strict=True)]
+    return []
