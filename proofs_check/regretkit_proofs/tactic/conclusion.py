@@ -15,13 +15,16 @@ from regretkit_proofs.tactic.terms import (
     U,
     at_most,
     atoms,
+    equal,
     excess,
+    is_call,
     mentions,
     on_arm,
+    unknowns,
 )
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.formula import Comparison, Symbol, Term
-from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 POINTS = 4000
 
@@ -116,12 +119,26 @@ class Target:
         known = outcomes.seen(self.excess)[0].size > 0
         return known and outcomes.holds(Comparison(self.excess, self.relation, ZERO))
 
+    def _uncapped(self, work: Workspace) -> Iterator[Lemma]:
+        """A parameter whose formula is a minimum, where the hypotheses say which side it takes."""
+        for tuning in work.setting.tuning:
+            for side in arguments(tuning.right) if is_call(tuning.right, "min", "max") else ():
+                if self.points.holds(plain := equal(tuning.left, side)):
+                    facts = [
+                        work.assumed(x) for x in work.standing if unknowns(x) == (tuning.left,) or x == tuning
+                    ]
+                    yield Lemma(
+                        plain,
+                        partial(Workspace.step, goal=plain, reason="the cap is not reached", facts=facts),
+                    )
+
     def concluded(self, work: Workspace, ceiling: Term | None = None, theorem: Fact | None = None) -> Fact:
         """The claim, from the theorem that the cost is at most the ceiling, if there is one."""
         work, algebra = work.assuming(*self.premises), self.work.algebra
         formulas = [self.excess, ceiling or ZERO]
         found = dict.fromkeys(x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None)
         lemmas = [*self.given, *(lemma for x in found for lemma in self.limits(x) if lemma)]
+        work.lemmas += self._uncapped(work)
         line = None if self.cost is None else algebra.line(self.excess, self.cost)
 
         def shown(x: Term, more: Sequence[Lemma]) -> Fact:

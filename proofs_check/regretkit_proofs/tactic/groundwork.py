@@ -8,7 +8,7 @@ from itertools import permutations
 from regretkit_proofs import prover
 from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
-from regretkit_proofs.tactic.induction import invariant, learn
+from regretkit_proofs.tactic.induction import induction, invariant, learn
 from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated
 from regretkit_proofs.tactic.runs import Runs, Samples, variables
 from regretkit_proofs.tactic.showing import by_rewriting, search
@@ -21,14 +21,16 @@ from regretkit_proofs.tactic.terms import (
     body,
     earlier,
     equal,
+    excess,
     on_arm,
     over_arms,
+    swapped,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Comparison, Symbol, Term, call, term
-from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 RUNS = 160
 _ABOUT_THE_GAME = (
@@ -149,10 +151,26 @@ def _learn_the_state(work: Workspace) -> None:
     for name in code.arities:
         if (label := f"code: root {name}") in work.setting.facts:
             learn_sum(work, stated(work, label))
+    _learn_the_lags(work, [process(own, name, t) for name, own in code.state.items()])
     guesses = [each for name, own in code.state.items() for each in _guesses(work, process(own, name, t))]
     while guesses:
         left = [each for each in guesses if not _established(work, each)]
         guesses = left if len(left) < len(guesses) else []
+
+
+def _learn_the_lags(work: Workspace, state: Sequence[Term]) -> None:
+    """The claim may speak of something a round earlier that the rule keeps."""
+
+    def proof(inner: Workspace, statement: Comparison) -> Fact:
+        plain = inner.general.assuming()
+        plain.equations = []
+        return induction(plain, statement, lambda scope, _: scope.show(statement))[0]
+
+    for x in calls_among(distinct_parts(excess(work.setting.goals[-1].statement)), "when"):
+        for each in state if arguments(x)[0] == t - 1 else ():
+            statement = equal(swapped(x, {t - 1: t}), each)
+            if earlier(statement.left) == x and work.samples.holds(earlier(statement)):
+                work.equations.append(Lemma(earlier(statement), partial(proof, statement=statement)))
 
 
 def _guesses(work: Workspace, x: Term) -> Iterator[Comparison]:

@@ -95,7 +95,12 @@ def _related(work: Workspace, goal: Comparison, more: Sequence[Lemma], reach: in
     # Of two with one statement the later is kept, since an assumption is cheaper than any proof of it.
     inside = {x.statement.ascending(): x for x in lemmas if present.keys() >= set(unknowns(x.statement))}
     ordered = sorted(
-        inside.values(), key=lambda x: (x.statement.relation != "==", -len(unknowns(x.statement)))
+        inside.values(),
+        key=lambda x: (
+            x.statement not in work.setting.tuning,
+            x.statement.relation != "==",
+            -len(unknowns(x.statement)),
+        ),
     )
     return [*ordered, *more]
 

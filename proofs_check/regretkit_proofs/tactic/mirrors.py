@@ -49,6 +49,16 @@ class Mirror(NamedTuple):
         domain = f" if {self.domain} and {self.domain.replace('x', 'y')}" if self.domain else ""
         return work.textbook(text + domain, "a convex function lies above its tangent", x=at, y=y)
 
+    def read_back(self, work: Workspace, share: Term, y: Term) -> tuple[Fact, Fact]:
+        """Of the point that is read back from the map's value at y: it does as well as y."""
+        x, z = Symbol("x"), Symbol("z")
+        conditions = " and ".join(filter(None, [f"z == {self.map}", self.domain]))
+        texts = f"{self.value(self.point(z))} <= {self.value(x)}", f"x <= {self.point(z)}"
+        lower, higher = (
+            work.textbook(f"{each} if {conditions}", "invert the map", x=y, z=share) for each in texts
+        )
+        return lower, higher
+
 
 ENTROPY = Mirror("exp(x)", "exp(x)", "log(x)")
 EUCLID = Mirror("max(x, 0)", "max(x, 0)**2/2", "x")

@@ -16,6 +16,7 @@ from regretkit_proofs.tactic.terms import (
     at_most,
     atoms,
     earlier,
+    equal,
     in_round,
     named,
     on_arm,
@@ -120,7 +121,7 @@ def _at_a_falling_rate(
             ]
             level = outwardly_swapped(before, {each.statement.left: each.statement.right for each in firsts})
             share = plain.simplified(mirror.share(before))
-            mean = inner.combine(at_most(share * before, share * level), "the arms start alike", (), firsts)
+            mean = inner.combine(at_most(ZERO, share * (level - before)), "the arms start alike", (), firsts)
             each = inner.combine(at_most(level, before), "the arms start alike", (), firsts)
             parts: Parts = [
                 (1 / rate, flat),
@@ -164,9 +165,12 @@ def _greedy(work: Workspace, core: play.Core) -> Iterator[Potential]:
     change = mirror.potential(moved) - earlier(value)
 
     def step() -> Fact:
-        parts = [(ONE, plain.summed(mirror.tangent(work, moved, shifted)))]
-        parts += [(ONE, work.show(at_most(shifted, mirror.share(shifted))))] if mirror == EUCLID else []
-        return plain.combine(
+        work.show(equal(state, mirror.share(shifted)))
+        held, (lower, higher) = Rewriter(work, kept=[state]), mirror.read_back(work, state, shifted)
+        parts = [(ONE, held.summed(mirror.tangent(work, moved, shifted))), (ONE, held.summed(lower))]
+        parts += [(1 - mirror.smoothing, higher)]
+        parts += [(mirror.smoothing / K, held.summed(higher))] if mirror.smoothing != ZERO else []
+        return held.combine(
             at_most(value - earlier(value), change), "normalising does not raise the potential", parts
         )
 

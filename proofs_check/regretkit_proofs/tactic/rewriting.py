@@ -44,11 +44,19 @@ def unnamed(atom: Term) -> Lemma:
 class Rewriter:
     """It writes out the state after a round, unrolls sums over the rounds, and splits sums over the arms."""
 
-    def __init__(self, work: Workspace, equations: Sequence[Lemma] = (), rules: Sequence[Rule] = ()) -> None:
+    def __init__(
+        self,
+        work: Workspace,
+        equations: Sequence[Lemma] = (),
+        rules: Sequence[Rule] = (),
+        kept: Sequence[Term] = (),
+    ) -> None:
         self.work, self.algebra, self.own, self.rules = work, work.algebra, tuple(equations), tuple(rules)
         code = (name for name in work.setting.facts if name.startswith(("code: first ", "code: next ")))
-        lemmas = (*(stated(work, name) for name in code), *equations)
-        self.table: Mapping[Term, Lemma] = {each.statement.left: each for each in lemmas}
+        lemmas = (*(stated(work, name) for name in code), *work.equations, *equations)
+        self.table: Mapping[Term, Lemma] = {
+            x.statement.left: x for x in lemmas if x.statement.left not in kept
+        }
         self.equation, self.simplified = cache(self._equation), cache(self._simplified)
         self._proved: dict[Term, Fact] = {}
 

@@ -52,6 +52,7 @@ class Workspace:
         self.relations: list[Lemma] = []  # those that a search may subtract from its goal
         self.sums: dict[Term, Lemma] = {}  # equations for sums of monomials
         self.distributions: list[Term] = []
+        self.equations: list[Lemma] = []  # for atoms that have a simpler name
         self.later: list[Lemma] = []  # equations to use once nothing curved is left
         self.features: list[Term] = []  # the summands of the claim's own totals
         self.weights: list[Term] = []  # what the play is in proportion to
