@@ -15,7 +15,7 @@ from regretkit.auditing.refuting import Counterexample, Refuter
 from regretkit.auditing.result import Finding
 from regretkit.auditing.tightness import PAID, Tightness
 from regretkit.formats.claim_files import Entry
-from regretkit_proofs.kernel import Rejected, check
+from regretkit_proofs.kernel import Derivation, Rejected, check
 from regretkit_proofs.theorems import derive
 from regretkit_reference.claim import LOWER_BOUNDS, QUANTITIES
 from regretkit_reference.effort import INLINE, Budget
@@ -78,7 +78,7 @@ class _Examination:
         if not promising:
             self._refute(budget.share(1 / 4), GLANCE_SECONDS)
         if inhabited and self.finding.verdict == "undecided":
-            self._prove(budget.share(2 / 5))
+            self._prove(budget.share(3 / 5))
         if self.finding.verdict == "undecided":
             self._refute(budget.share(0.95))
         wanted = self.finding.verdict == "undecided" or (self.entry.cross_check and self.finding.theorem)
@@ -87,9 +87,7 @@ class _Examination:
                 self._cross_check(budget.share(1 / 2))
         with self._guarded():
             self._measure_tightness(budget)
-        unproved = (
-            "it follows from none of the kit's theorems" if inhabited else "its assumptions may be empty"
-        )
+        unproved = "no proof was found" if inhabited else "its assumptions may be empty"
         return self._concluded(f"{unproved}, and no counterexample was found")
 
     def _guarded(self) -> AbstractContextManager[None]:
@@ -107,11 +105,18 @@ class _Examination:
     def _prove(self, budget: Budget) -> None:
         try:
             with self._guarded():
-                proof = derive(self.claim, budget)
+                proof = derive(self.claim, budget.share(1 / 2)) or self._found_by_the_tactic(budget)
                 if proof and (theorem := check(proof, budget.at_least(GRACE))).claim == self.claim:
                     self.finding = replace(self.finding, proof=proof, theorem=theorem)
         except (Rejected, Undecided) as error:
             self.coverage.append(f"a derivation was found, but the kernel did not accept it: {error}")
+
+    def _found_by_the_tactic(self, budget: Budget) -> Derivation | None:
+        from regretkit_proofs.tactic.proving import attempt
+
+        derivation, remarks = attempt(self.claim, budget)
+        self.finding = replace(self.finding, prover_remarks=remarks)
+        return derivation
 
     def _refuter(self) -> Refuter:
         self.refuter = self.refuter or Refuter.of(self.claim, self.seconds, self.seed, self.executor)

@@ -39,6 +39,7 @@ class Finding:
     implementation: str | None = None  # whose code the claim was put to, in place of a reference algorithm
     reason: str = ""  # why it is undecided
     searches: tuple[str, ...] = ()
+    prover_remarks: tuple[str, ...] = ()  # on hints that failed, and on what is left to prove
     nearest: Nearest | None = None
     factors: Factors | None = None  # for an upper bound on what an algorithm pays
     growth: Growth | None = None  # of a refuted bound's two sides
@@ -107,6 +108,7 @@ class Finding:
             "nearest": self.nearest
             and {"ratio": min(self.nearest.ratio, 1e300), "at": to_plain(self.nearest.point)},
             "searches": list(self.searches),
+            "prover_remarks": list(self.prover_remarks),
             "steps": [step.to_json() for step in self.steps],
         }
         verdict = {

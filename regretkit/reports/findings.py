@@ -99,6 +99,8 @@ def _factor(factor: Fraction | None) -> str | None:
 def remarks(finding: Finding, verbose: bool = True) -> Iterator[str]:
     if finding.reason:
         yield finding.reason
+    if not finding.refutation:
+        yield from (f"prover: {remark}" for remark in finding.prover_remarks)
     if finding.growth:
         yield str(finding.growth)
     if finding.nearest and not finding.refutation:

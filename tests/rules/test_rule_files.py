@@ -7,10 +7,11 @@ import pytest
 
 import regretkit
 from regretkit.formats.rule_files import rule_text
-from regretkit_proofs.kernel.recurrences import recurrences
+from regretkit_proofs.kernel.setting import setting_of
 from regretkit_reference.algorithms import LIBRARY, library_name, read_rule, tune
+from regretkit_reference.claim import Claim
 from regretkit_reference.errors import InputError
-from regretkit_reference.formula import Symbol
+from regretkit_reference.formula import parse_comparison
 from rule_making import mutant, rule
 
 TOTALS = {"start": "L(i) = 0", "play": "p(i) = proportional(exp(-L(i)))", "update": "L(i) = L(i) + c(i)"}
@@ -175,5 +176,6 @@ RELEASED = {
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_the_equations_that_version_1_proofs_cite_stay_as_they_were(name):
-    _, equations = recurrences(LIBRARY[name], {each: Symbol(each) for each in LIBRARY[name].parameters})
-    assert tuple(str(each.right) for each in equations.values()) == RELEASED[name]
+    facts = setting_of(Claim(parse_comparison("cost <= T"), algorithm=name), {}).facts
+    equations = [fact.statement for label, fact in facts.items() if label.startswith("code: ")]
+    assert tuple(str(each.right) for each in equations) == RELEASED[name]

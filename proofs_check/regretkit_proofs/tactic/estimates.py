@@ -116,6 +116,8 @@ def _chords(rewriter: Rewriter, x: Term) -> Iterator[dict[str, Term]]:
 
 
 def _of_exp(rewriter: Rewriter, y: Term, side: int) -> Iterator[Textbook]:
+    if not _feedback(rewriter, y):
+        return
     if side < 0:
         yield Textbook("exp(x) >= 1 + x", "exp lies above its tangent", {"x": y})
         return

@@ -1,5 +1,7 @@
 """Saying where a statement fails."""
 
+from typing import SupportsIndex
+
 import numpy as np
 
 from regretkit_proofs.kernel.language import K, i, t
@@ -15,7 +17,7 @@ def described(work: Workspace, statement: Comparison, rounds: bool = True) -> st
     sizes = np.where(broken, samples.value(K) + samples.value(t), np.inf)
     place = np.unravel_index(sizes.argmin(), sizes.shape)
 
-    def at(x: Term, where: tuple[object, ...] = place) -> str:
+    def at(x: Term, where: tuple[SupportsIndex, ...] = place) -> str:
         return f"{np.broadcast_to(samples.value(x), sizes.shape)[where]:.4g}"
 
     names = [*map(Symbol, sorted(work.claim.variables)), *[t] * rounds, *[i] * on_arm(excess(statement))]

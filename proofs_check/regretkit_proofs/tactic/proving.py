@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import by_cases
 from regretkit_proofs.tactic.one_arm import with_one_arm
 from regretkit_proofs.tactic.potentials import potentials
-from regretkit_proofs.tactic.terms import excess, is_named
+from regretkit_proofs.tactic.terms import at_most, excess, is_named
 from regretkit_proofs.tactic.tidying import tidied
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Proof, Stuck
@@ -86,11 +85,8 @@ def _regimes(whole: Target) -> Iterator[list[Comparison]]:
         each for each in candidates if each not in free and not (points.broken(each) & hard & several).any()
     ]
     # A mixture that leaves nothing to the learner, or a rate of 0, is a case to itself in any proof.
-    first += [
-        each
-        for each in more
-        if each.relation in ("<", ">") and replace(each, relation=f"{each.relation}=") in work.standing
-    ]  # type: ignore[arg-type]
+    weak = {each.ascending() for each in work.standing}
+    first += [x for x in more if at_most(x.ascending().left, x.ascending().right) in weak]
     yield first
     if rest := [each for each in more if each not in first]:
         yield [*first, *rest]

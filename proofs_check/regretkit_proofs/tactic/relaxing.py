@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from regretkit_proofs.tactic import estimates, fitting, sums
+from regretkit_proofs.tactic.algebra import product
 from regretkit_proofs.tactic.knowledge import by_arithmetic
 from regretkit_proofs.tactic.moves import Move, by_lemmas, in_terms_of_the_play
 from regretkit_proofs.tactic.rewriting import Rewriter
@@ -24,6 +25,9 @@ def relaxed(rewriter: Rewriter, x: Term, strict: bool) -> Fact:
 def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth: int) -> Fact:
     work, goal = rewriter.work, at_most(x, ZERO, strict)
     visited.add(x)
+    if all(scale < 0 for scale in rewriter.algebra.expanded(x).values()):
+        with suppress(*DEAD_ENDS):
+            return _by_signs(rewriter, x, strict)
     curved = any(each.summed or not is_call(each.factor, "max") for each in estimates.places(rewriter, x))
     if not curved:
         with suppress(*DEAD_ENDS):
@@ -44,6 +48,17 @@ def _below(rewriter: Rewriter, x: Term, strict: bool, visited: set[Term], depth:
     if curved:
         return by_arithmetic(work, goal)
     raise Stuck(f"no bound shows {goal}")
+
+
+def _by_signs(rewriter: Rewriter, x: Term, strict: bool) -> Fact:
+    work, polynomial = rewriter.work, rewriter.algebra.expanded(x)
+    one = work.show(at_most(ZERO, ONE, strict=True))
+    weights = [product(monomial, -scale) for monomial, scale in polynomial.items()]
+    if not all(work.samples.sign(base) > 0 for monomial in polynomial for base, _ in monomial):
+        raise Stuck(f"{x} has a factor of either sign")
+    if strict and not any(work.samples.holds(at_most(ZERO, each, strict)) for each in weights):
+        raise Stuck(f"no one term of {x} is negative")
+    return work.combine(at_most(x, ZERO, strict), "by the rules of signs", [(each, one) for each in weights])
 
 
 def _moves(rewriter: Rewriter, x: Term, strict: bool, curved: bool) -> Iterator[Move]:

@@ -15,11 +15,12 @@ from regretkit_proofs.tactic.runs import Samples
 from regretkit_proofs.tactic.terms import Names, at_most, excess, needs, unknowns
 from regretkit_proofs.theorems.certificates import certify
 from regretkit_proofs.theorems.proof import Proof, Stuck
-from regretkit_reference.errors import OutOfReach
+from regretkit_reference.errors import InputError, OutOfReach
 from regretkit_reference.formula import Call, Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ZERO
 
-DEAD_ENDS = (Stuck, Rejected, OutOfReach, RecursionError)
+# No proof was found, or a term has not the shape that a method looks for, or has outgrown a limit.
+DEAD_ENDS = (Stuck, Rejected, OutOfReach, InputError, ValueError, ArithmeticError, RecursionError)
 PATIENCE = 8.0  # seconds, for one real inequality
 MAX_NESTING = 24
 
