@@ -1,21 +1,34 @@
 """Comparisons by interval arithmetic in rationals, with a proof of each interval."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Context
 from fractions import Fraction
+from functools import partial
 from math import ceil, floor, isqrt
 from typing import NamedTuple
 
+from regretkit_proofs.coq.calculus import derivative, differentiation
 from regretkit_proofs.coq.equations import equal
 from regretkit_proofs.coq.script import Script, inline, linearly
-from regretkit_proofs.coq.text import CannotExport, apply, basic, statement, text
+from regretkit_proofs.coq.text import (
+    CannotExport,
+    apply,
+    basic,
+    is_call,
+    statement,
+    substituted,
+    text,
+    variable,
+)
 from regretkit_proofs.kernel.real.sequent import ZERO, gap
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, term
+from regretkit_reference.formula.algebra import arguments
 
 DIGITS = (5, 8, 13, 21, 34, 64)
-MAX_PIECES = 64
+MAX_PIECES = 128
 MAX_EXPONENT = 1000
+_KINKED = ("abs", "min", "max", "floor", "ceil")
 
 
 class Interval(NamedTuple):
@@ -28,16 +41,23 @@ class _TooWide(Exception):
     pass
 
 
-def by_intervals(script: Script, goal: Comparison, box: Mapping[str, Interval]) -> None:
-    """Prove the present goal, with each variable in its interval."""
+def by_intervals(
+    script: Script, goal: Comparison, box: Mapping[str, Interval], given: Sequence[Comparison] = ()
+) -> None:
+    """Prove the present goal, with each variable in its interval. A piece may instead contradict a given."""
     pieces = 1
 
     def covered(piece: Mapping[str, Interval], depth: int) -> None:
         nonlocal pieces
-        start = len(script.lines)
-        for digits in DIGITS[1:2] if piece else DIGITS:
+        ways = [
+            partial(_directly, script, goal, piece, digits) for digits in (DIGITS[1:2] if piece else DIGITS)
+        ]
+        ways += [partial(_contradicted, script, fact, piece) for fact in given]
+        ways += [partial(_by_mean_value, script, goal, piece)] * (len(piece) == 1)
+        for way in ways:
+            start = len(script.lines)
             with suppress(_TooWide):
-                return script.say(f"{linearly(_Intervals(script, piece, digits).shown(goal))}.")
+                return script.say(f"{linearly(*way())}.")
             del script.lines[start:]
         if not piece and goal.relation in ("<=", "==", ">="):  # a tie, as in log(1 + 1) <= log(2)
             return script.say(f"{linearly(equal(script, gap(goal), ZERO))}.")
@@ -61,6 +81,45 @@ def by_intervals(script: Script, goal: Comparison, box: Mapping[str, Interval]) 
     covered(box, 0)
 
 
+def _directly(script: Script, goal: Comparison, box: Mapping[str, Interval], digits: int) -> list[str]:
+    return [_Intervals(script, box, digits).shown(goal)]
+
+
+def _contradicted(script: Script, fact: Comparison, box: Mapping[str, Interval]) -> list[str]:
+    return [*_directly(script, fact.negated(), box, DIGITS[1]), script.proof(fact)]
+
+
+def _by_mean_value(script: Script, goal: Comparison, box: Mapping[str, Interval]) -> list[str]:
+    """The gap is at least its value in the middle, less the steepest slope times half the width."""
+    ((name, (low, high, within)),) = box.items()
+    point, middle, digits = f"{name}_anywhere", (low + high) / 2, DIGITS[1]
+    value = substituted(basic(gap(goal)), {name: Symbol(point)})
+    if goal.relation == "==" or any(is_call(x, *_KINKED) for x in value.parts() if point in x.symbols()):
+        raise _TooWide
+    centre = _Intervals(script, {}, digits).of(substituted(value, {point: term(middle)}))
+    slope, y, side = derivative(value, point), variable(point), Interval(low, high, script.name())
+    start, slopes = len(script.lines), script.name()
+    with script.block():
+        script.say(f"intros {y} {side.proof}.")
+        intervals = _Intervals(script, {point: side}, DIGITS[0])
+        intervals.learn_signs(value)
+        least, most, bounded = intervals.of(slope)
+        steepest = max(-least, most)
+        if centre.low <= steepest * (high - low) / 2:
+            raise _TooWide
+        script.say(f"split; [exact {differentiation(script, value, point)} | {linearly(bounded)}].")
+    f, h = (f"(fun {y} => {text(each)})" for each in (value, slope))
+    claim = f"D {f} {y} {text(slope)} /\\ Ropp {_text(steepest)} <= {text(slope)} <= {_text(steepest)}"
+    script.lines.insert(
+        start, f"assert ({slopes} : forall {y}, {between(low, Symbol(point), high)} -> {claim})."
+    )
+    numbers = " ".join(map(_text, (low, high, middle, steepest)))
+    return [
+        f"(mean_value_form {f} {h} {numbers} {variable(name)} {within} ltac:(linear) {slopes})",
+        centre.proof,
+    ]
+
+
 def between(low: Fraction, value: Term, high: Fraction) -> str:
     return f"{_text(low)} <= {text(value)} <= {_text(high)}"
 
@@ -80,6 +139,13 @@ class _Intervals:
         if not {"<": low > 0, "<=": low >= 0, "==": low == high == 0, "!=": low > 0 or high < 0}[relation]:
             raise _TooWide
         return inline(statement(goal), proof)
+
+    def learn_signs(self, value: Term) -> None:
+        """Of those parts on which its derivative depends."""
+        for part in (x for x in value.parts() if is_call(x, "/", "log", "sqrt", "power")):
+            operand = arguments(part)[1 if is_call(part, "/") else 0]
+            sign = Comparison(ZERO, "!=" if is_call(part, "/") else "<", operand)
+            self.script.assume(sign, self.script.have(statement(sign), linearly(self.shown(sign))))
 
     def of(self, value: Term) -> Interval:
         if value not in self.found:

@@ -16,6 +16,7 @@ from regretkit_proofs.coq.text import (
     Verbatim,
     apply,
     basic,
+    is_call,
     statement,
     text,
 )
@@ -119,7 +120,7 @@ class _Forms:
     def atom(self, value: Term) -> None:
         if value in self.forms:
             return
-        base, power = arguments(value) if _is(value, "pw") else (ONE, ONE)
+        base, power = arguments(value) if is_call(value, "pw") else (ONE, ONE)
         is_root = isinstance(power, Number) and power.value.numerator == 1 < power.value.denominator
         size = self.reduced(apply("abs", base)) if is_root else None
         if not self.algebra.unused:
@@ -277,7 +278,7 @@ class _Forms:
 
     def _earlier_atom(self, value: Call) -> Rewriting | None:
         """The same function of operands that have the same values."""
-        for other in (each for each in list(self.atoms) if _is(each, value.function)):
+        for other in (each for each in list(self.atoms) if is_call(each, value.function)):
             proofs = [self.equation(*pair) for pair in zip(value.arguments, arguments(other), strict=True)]
             if all(proofs):
                 lemma = "f_equal" if len(proofs) == 1 else "f_equal2"
@@ -376,7 +377,7 @@ class _Forms:
                 ratio = Ratio(self.algebra.ring.term(1, powers), divisor)
                 piece = self.term(ratio.top)
                 piece = piece if ratio.bottom.is_one() else apply("/", piece, self.term(ratio.bottom))
-                unit = abs(scale) if _is(piece, "lg") else self._unit(piece, scale)
+                unit = abs(scale) if is_call(piece, "lg") else self._unit(piece, scale)
                 summand = apply("*", _number(unit), piece)
                 power = self._exp_of(summand, unit, piece)
                 for _ in range(abs(int(scale / unit))):
@@ -386,7 +387,7 @@ class _Forms:
         return self._through(apply("exp", operand), total, Rewriting(product, proof))
 
     def _unit(self, piece: Term, scale: fmpq) -> fmpq:
-        earlier = self.units.get(piece, fmpq(1) if _is(piece, "lg") else abs(scale))
+        earlier = self.units.get(piece, fmpq(1) if is_call(piece, "lg") else abs(scale))
         unit = earlier.gcd(scale)
         if max(earlier, abs(scale)) > MAX_POWER * unit:
             return abs(scale)
@@ -394,12 +395,8 @@ class _Forms:
         return unit
 
     def _exp_of(self, summand: Term, unit: fmpq, piece: Term) -> Rewriting:
-        if _is(piece, "lg"):
+        if is_call(piece, "lg"):
             (u,), power = arguments(piece), _number(unit)
             return Rewriting(apply("pw", u, power), f"(exp_lg {text(power)} {self.nonzero(u)})")
         self.atom(value := apply("exp", summand))
         return Rewriting(value, f"(eq_refl {text(value)})")
-
-
-def _is(value: Term, function: str) -> bool:
-    return isinstance(value, Call) and value.function == function

@@ -181,7 +181,7 @@ class Steps:
                 between(low.value, Symbol(name), high.value), linearly(*map(script.proof, sides))
             )
             box[name] = Interval(low.value, high.value, proof)
-        by_intervals(script, sequent.goal, box)
+        by_intervals(script, sequent.goal, box, [x for x in sequent.given if x.symbols() <= box.keys()])
 
     def segment(self, step: rules.Monotone | rules.Concave, sequent: Sequent) -> None:
         script, x, parts = self.script, step.variable, step.segment(sequent)

@@ -34,6 +34,10 @@ def apply(function: str, *operands: Term) -> Call:
     return Call(function, operands)
 
 
+def is_call(value: Term, *functions: str) -> bool:
+    return isinstance(value, Call) and value.function in functions
+
+
 @lru_cache(maxsize=2**14)
 def basic(value: Term) -> Term:
     """In the functions that Coq has, and natural powers."""

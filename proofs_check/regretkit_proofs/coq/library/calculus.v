@@ -76,6 +76,15 @@ Proof.
   - intros. exact (D_C (D_id _)).
   - exists c. unfold id in E. simpl in E. split; [easy | lra].
 Qed.
+Lemma mean_value_form f h a b m s x : a <= x <= b -> m = (a + b) / 2 ->
+  (forall y, a <= y <= b -> D f y (h y) /\ - s <= h y <= s) -> f m - s * (b - a) / 2 <= f x.
+Proof.
+  intros X M H. assert (Slope : forall u v, a <= u /\ u < v <= b -> - s * (v - u) <= f v - f u <= s * (v - u)).
+  { intros u v ?. destruct (mean_value f h u v) as (c & ? & ->); [lra | | intros; apply H; lra |].
+    - intros y ?. exact (D_C (proj1 (H y ltac:(lra)))).
+    - generalize (proj2 (H c ltac:(lra))). nra. }
+  generalize (proj2 (H x X)) (Slope m x) (Slope x m). destruct (Rtotal_order m x) as [|[->|]]; nra.
+Qed.
 Lemma rising s f h a b : sg s (b - a) -> (forall y, a <= y <= b -> C f y) ->
   (forall y, a < y < b -> D f y (h y) /\ sg s (h y)) -> sg s (f b - f a).
 Proof.
