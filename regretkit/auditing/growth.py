@@ -164,6 +164,9 @@ def _families(witness: Witness, table: Table) -> Iterator[tuple[str, str, Family
             yield "T", "with each row of the table repeated", partial(stretched, [], rows)
         if len(blocks) > 1:
             yield "T", "with the table repeated", partial(stretched, [], [Block.of(table.rows())])
+    if horizon * table.arms <= 4 * _WRITTEN_OUT and not table.advice:
+        turns = Block.of(row[turn:] + row[:turn] for turn in range(table.arms) for row in table.rows())
+        yield "T", "with the table repeated and its arms taking turns", partial(stretched, [], [turns])
     if witness.comparator is None and sum(block.cells.size for block in blocks) <= 10**4:
         yield "K", "with more copies of one arm of the table", partial(_widened, table, blocks)
 
