@@ -15,7 +15,7 @@ def runs_to_confirm(trial: Trial) -> float:
     """A test by betting needs more runs as the margin falls, even where there is no noise."""
     if not trial.runs:
         return HOPED_FOR
-    if (margin := min(trial.score - trial.error / 2 - 1, trial.score)) <= 0:
+    if not (margin := trial.score - trial.error / 2 - 1) > 0:
         return math.inf
     return EVIDENCE * (2 * trial.error**2 * trial.runs / margin**2 + 1 + 1 / margin)
 

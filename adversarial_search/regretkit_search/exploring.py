@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from fractions import Fraction
 from random import Random
 
 from regretkit_reference.claim import SIZES
@@ -15,16 +14,20 @@ from regretkit_search.elites import Elites, cell_of
 from regretkit_search.gap import BARRED
 from regretkit_search.moves import Moves
 from regretkit_search.openings import Setting, try_openings
-from regretkit_search.plans import Manner, Plan
-from regretkit_search.points import COARSE, FINE, TINY, Point, Points, simple, size
+from regretkit_search.outvoting import outvoted
+from regretkit_search.plans import Manner, Phase, Plan
+from regretkit_search.points import COARSE, FINE, TINY, Point, Points, size
 from regretkit_search.polishing import ascended, beamed
 from regretkit_search.problem import Problem, Trial
 from regretkit_search.scoring import OVERHEAD, Scorer
+from regretkit_search.strides import Stride, after, random_stride, tightened
 
 SHARES = {"survey": 0.2, "improve": 0.3, "transfer": 0.25, "restart": 0.17, "polish": 0.08}  # of the work
 CLIMB = 0.04  # seconds, unless it is still gaining or its trials are dear
+FEWEST_STEPS = 5  # of a climb, after its last gain
 FEWEST_RUNS, MOST_RUNS = 16, 4096
 TINY_TABLES, TINY_CELLS = 12, 6  # random tables that the survey adds to the openings, in the smallest games
+OUTVOTED_HORIZON = 10**4
 MAX_DOUBTS, DOUBTED_CELLS = 12, 10**4
 
 
@@ -139,11 +142,21 @@ class Explorer:
                     score,
                 )
             )
+            if self._is_worth_outvoting(point):
+                score(outvoted(scorer, point))
         except (InputError, Undecided) as error:
             if isinstance(error, OutOfTime) or scorer.box:
                 raise
         played = sorted((x for x in trials if x.standing > -math.inf), key=lambda trial: -trial.standing)
         return max(map(self.measured, played[:2]), key=lambda trial: trial.standing, default=None)
+
+    def _is_worth_outvoting(self, point: Point) -> bool:
+        """The openings already outvote a rule whose weights are powers of the errors."""
+        program, scorer = self.scorer.program(point), self.scorer
+        if program is None or not scorer.repertoire.advice or scorer.repertoire.kind == "iid":
+            return False
+        in_teams = scorer.in_teams(program, Plan.of([1], Phase.of([[0]], 1)))
+        return in_teams and not program.traits.steady and point["K"] > 3 and point["T"] <= OUTVOTED_HORIZON
 
     def _random_point(self) -> Point | None:
         self._ladder = self._ladder or list(
@@ -152,37 +165,40 @@ class Explorer:
         return self.random.choice(self._ladder) if self._ladder else None
 
     def _survey(self) -> None:
+        """The openings at a new point."""
         if self.unseen:
             self.opened(point := self.unseen.popleft())
             for _ in range(TINY_TABLES * (size(point) <= TINY_CELLS)):
                 self.trial(point, self.moves.fresh(int(point["K"]), int(point["T"])))
         elif self.problem.points is not None:
             self._improve()
-        elif chosen := (self.random.random() < 0.5 and self._moved_elite()) or self._random_point():
-            self.opened(chosen)
-
-    def _moved_elite(self) -> Point | None:
-        elite = self.elites.chosen(self.random)
-        return None if elite is None else self._moved(elite.point, leap=True)
+        elif self.random.random() < 0.5 and (elite := self.elites.chosen(self.random)):
+            if near := self._after(elite.point, self._leap(elite.point)):
+                self.opened(near)
+        elif far := self._random_point():
+            self.opened(far)
 
     def _improve(self) -> None:
         if (elite := self.elites.chosen(self.random)) is None:
-            return self._restart()
-        before = self.work
-        self.climb(
-            self.remeasured(elite) if 0 < elite.runs < 16 * self.runs(elite.point, elite.plan) else elite
-        )
+            self._restart()
+            return
+        before, is_rough = self.work, 0 < elite.runs < 16 * self.runs(elite.point, elite.plan)
+        self.climb(self.remeasured(elite) if is_rough else elite)
         self.elites.fruitless[cell_of(elite.point)] += self.work - before
-        return None
 
     def _transfer(self) -> None:
-        """What works at one scale is tried at another."""
-        elite = self.elites.chosen(self.random)
-        if elite is None or self.problem.points is not None:
-            return self._restart()
-        if point := self._moved(elite.point, leap=True):
-            self._climb_from(self.trial(point, self._resized(elite.plan, point)) for _ in range(4))
-        return None
+        """What works at one scale is tried at another, and at the next for as long as it does better."""
+        trial = self.elites.chosen(self.random)
+        if trial is None or self.problem.points is not None:
+            self._restart()
+            return
+        stride = self._leap(trial.point)
+        while (point := self._after(trial.point, stride)) and not self._news:
+            plans = (self.moves.resized(trial.plan, int(point["K"]), int(point["T"])) for _ in range(3))
+            further = self._climb_from((self.trial(point, plan) for plan in plans), CLIMB / 2)
+            if further is None or further.score < trial.score + 0.01 * abs(trial.score):
+                return
+            trial = further
 
     def _restart(self) -> None:
         if point := self._random_point():
@@ -192,20 +208,21 @@ class Explorer:
     def _polish(self) -> None:
         elite, scorer = self.elites.chosen(self.random), self.scorer
         if elite is None or scorer.box or elite.plan.manner > Manner.CHASING or elite.runs:
-            return self._improve()
+            self._improve()
+            return
         seconds = min(0.05 + self.work / 30, 1)
         if scorer.looping_price(elite.point, elite.plan) > seconds / 10:
-            return None
+            return
         if scorer.repertoire.grid != 1 and self.random.random() < 0.5:
             plan = ascended(scorer, elite, seconds)
         else:
             plan = None if scorer.repertoire.kind == "iid" else beamed(scorer, elite, seconds, self.random)
-        return self._climb_from([self.trial(elite.point, plan)] if plan else [])
+        if plan is not None:
+            self._climb_from([self.trial(elite.point, plan)])
 
-    def _climb_from(self, starts: Iterable[Trial]) -> None:
-        start = max(starts, key=lambda trial: trial.standing, default=None)
-        if start is not None and start.standing > -math.inf:
-            self.climb(self.measured(start, 2))
+    def _climb_from(self, starts: Iterable[Trial], seconds: float = CLIMB) -> Trial | None:
+        start = max(starts, key=lambda trial: trial.standing)
+        return self.climb(self.measured(start, 2), seconds) if start.standing > -math.inf else None
 
     def climb(self, trial: Trial, seconds: float = CLIMB, resizing: bool = True) -> Trial:
         """Random changes, each kept if it does no worse. A step across a plateau counts too."""
@@ -213,10 +230,8 @@ class Explorer:
         # Some variables stay fixed, or every climb would end in the same limit.
         free = [] if self.problem.points else [name for name in trial.point if resizing or name not in SIZES]
         names = [name for name in free if self.random.random() < 0.5]
-        last_gain = start
-        while (
-            self.work - last_gain < seconds / 2 or idle < 8
-        ) and self.work - start < 8 * seconds + 0.02 * self.work:
+        last_gain, end = start, start + 8 * seconds + start / 50
+        while self.work < end and (self.work < last_gain + seconds / 2 or idle < FEWEST_STEPS):
             if self._news and trial.breaks():
                 break
             child, idle = self._neighbour(trial, moves, names), idle + 1
@@ -235,57 +250,23 @@ class Explorer:
     def _neighbour(self, trial: Trial, moves: Moves, names: list[str]) -> Trial:
         point, plan, kind = trial.point, trial.plan, self.random.random()
         if kind < min(0.12 * len(names), 0.35):
-            point = self._moved(point, names=names) or point
+            point = self._after(point, random_stride(names, moves.factor(), self.random)) or point
             plan = moves.resized(plan, int(point["K"]), int(point["T"]))
         elif kind > 0.8 and self.scorer.gap.each_distribution:
             plan = moves.other_comparator(plan)
         else:
             plan = moves.changed(plan)
         child = self.trial(point, plan)
-        if (
-            child.limits
-            and (child.score < BARRED or self.random.random() < 0.3)
-            and (tight := self._tight(child))
-        ):
-            return max(child, self.trial(tight, plan), key=lambda each: each.standing)
+        if child.limits and not self.problem.points and (child.score < BARRED or self.random.random() < 0.3):
+            tight = tightened(point, self.scorer.gap.tied, child.limits)
+            if tight != point and self.points.allows(tight):
+                return max(child, self.trial(tight, plan), key=lambda each: each.standing)
         return child
 
-    def _tight(self, trial: Trial) -> Point | None:
-        """With each variable that an assumption ties to the game set to just meet it."""
-        point = dict(trial.point)
-        for name, limit in trial.limits.items():
-            if math.isfinite(limit) and not self.problem.points:
-                outward = {"<": -1, ">": 1}.get(self.scorer.gap.tied[name].relation[0], 0) * abs(limit)
-                exact = float(simple(limit, 6)) == limit and "=" in self.scorer.gap.tied[name].relation
-                point[name] = simple(limit, 6) if exact else simple(limit + 1e-3 * outward, 4)
-        return point if point != trial.point and self.points.allows(point) else None
+    def _leap(self, point: Point) -> Stride:
+        factor = math.exp(self.random.choice((-1, 1, 1)) * self.random.uniform(0.4, 2))
+        return random_stride(["T", *point], factor, self.random)
 
-    def _resized(self, plan: Plan, point: Point) -> Plan:
-        return self.moves.resized(plan, int(point["K"]), int(point["T"]))
-
-    def _moved(self, point: Point, leap: bool = False, names: list[str] | None = None) -> Point | None:
-        """A rate is often best at a power of T, so a change of one variable may carry another along."""
-        random = self.random
-        for _ in range(6):
-            factor = (
-                math.exp(random.choice((-1, 1, 1)) * random.uniform(0.4, 2)) if leap else self.moves.factor()
-            )
-            powers = {random.choice(names or list(point)): 1.0}
-            if random.random() < 0.4:
-                powers.setdefault(random.choice(names or list(point)), random.choice((1, 0.5, -0.5, -1)))
-            moved = point | {
-                name: _scaled(name, point[name], factor**power, random) for name, power in powers.items()
-            }
-            if moved != point and self.points.allows(moved):
-                return moved
-        return None
-
-
-def _scaled(name: str, value: Fraction, factor: float, random: Random) -> Fraction:
-    if name in SIZES or (value.denominator == 1 and random.random() < 0.5):
-        moved = (math.ceil if factor > 1 else math.floor)(value * factor + (value == 0) * (factor - 1))
-        return Fraction(min(moved, 2**20 if name == "K" else 10**14))
-    if 0.5 < value < 1 and random.random() < 0.5:
-        return 1 - simple(max(float(1 - value) * factor, 1e-9), 3)
-    scaled = float(value or 0.01) * factor
-    return simple(scaled, 3) if 1e-12 < abs(scaled) < 1e14 else value
+    def _after(self, point: Point, stride: Stride) -> Point | None:
+        moved = after(point, stride, self.random)
+        return moved if moved != point and self.points.allows(moved) else None

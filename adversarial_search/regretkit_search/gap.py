@@ -104,15 +104,20 @@ class Gap:
                 caps.append(float(self._values(point, Plan.of([1]), {}).of(side.right)))
         return max(0, min(caps))
 
-    def read(self, point: Mapping[str, Any], plan: Plan, figures: Figures, sampled: bool = False) -> Reading:
-        """If the columns are `sampled` runs, the first result is of them all, and each other omits some."""
+    def read(
+        self, point: Mapping[str, Any], plan: Plan, figures: Figures, sampled: bool = False, added: int = 0
+    ) -> Reading:
+        """If the columns are `sampled` runs, the first result is of them all, and each other omits some.
+
+        `added` is how many rounds were added one by one.
+        """
         with np.errstate(all="ignore"):
             values = self._values(point, plan, figures)
             for average in self.averages:
                 runs = values.of(average.arguments[0])
                 values[self._code.place(average)] = _averaged(average.function, runs) if sampled else runs
             columns = np.zeros(1 + _GROUPS if sampled else len(figures[PAID]))
-            scores = np.atleast_2d(self._scores(values, sampled) + columns)
+            scores = np.atleast_2d(self._scores(values, sampled, NOISE / 16 + 2e-16 * added) + columns)
             left, right = (values.of(side) for side in self.sides)
             ratios = np.where((right > 0) & (scores > BARRED), left / right, np.nan)
             limits = {name: np.ravel(values.of(side.right)) for name, side in self.tied.items()}
@@ -134,11 +139,11 @@ class Gap:
             known[place(MEANS)] = plan.means()[:, np.newaxis]
         return Context(self._code, functions).values(self._numbers | known)
 
-    def _scores(self, values: Values, sampled: bool) -> Any:
+    def _scores(self, values: Values, sampled: bool, rounding: float) -> Any:
         parts = [values.of(part) for part in self.parts]
         gap, size = sum(parts, np.zeros(1)), sum(map(abs, parts), np.zeros(1))
         # The learner's cost was rounded before anything cancelled it.
-        gap = gap * (abs(gap) > NOISE * (size + np.fmax.reduce(abs(values.of(PAID)), initial=0) / 16))
+        gap = gap * (abs(gap) > NOISE * size + rounding * np.fmax.reduce(abs(values.of(PAID)), initial=0))
         if self.relation in ("==", "!="):
             gap = abs(gap) if self.relation == "==" else -abs(gap)
         against, slack = (size + gap) / 2, (size - gap) / 2

@@ -9,6 +9,7 @@ from regretkit_reference.adversary import AdversaryClass
 from regretkit_search.plans import RANDOM, WATCHING, Floats, Manner, Phase, Plan
 
 DIGITS = 6  # after the point, in a cost
+DRAWN_GRID = 256  # floats add such costs exactly, without which a deterministic rule is slow to sample
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Repertoire:
         if phase.manner in (Manner.COINS, Manner.SEESAW):
             return phase.rows.clip(0, 1).round(DIGITS)
         rows = phase.rows if phase.manner == Manner.DRAWN else phase.rows[: -(-phase.rounds // phase.hold)]
-        unit = self.grid or 10**DIGITS
+        unit = self.grid or (DRAWN_GRID if phase.manner == Manner.DRAWN else 10**DIGITS)
         return np.asarray(np.minimum(np.maximum(np.rint(rows * unit) / unit, self.low), self.high))
 
 

@@ -163,28 +163,28 @@ class Scorer:
         self.work += OVERHEAD
         sampled = self.is_sampled(plan)
         try:
-            played, figures = self._figures(point, plan, runs if sampled else 1)
+            played, figures, added = self._figures(point, plan, runs if sampled else 1)
         except (InputError, Undecided):
             if self.box is not None:
                 raise
             return Trial(point, plan, math.nan)
-        score, ratio, team, limits = self.gap.read(point, played, figures, sampled)
+        score, ratio, team, limits = self.gap.read(point, played, figures, sampled, added)
         arm, first = int(played.sizes[:team].sum()), {name: float(x[0]) for name, x in limits.items()}
         error = standard_error(score) if sampled else 0
         return Trial(point, plan, float(score[0]), float(ratio[0]), arm, runs * sampled, error, first)
 
-    def _figures(self, point: Point, plan: Plan, runs: int) -> tuple[Plan, Figures]:
-        """With the teams that they are of."""
+    def _figures(self, point: Point, plan: Plan, runs: int) -> tuple[Plan, Figures, int]:
+        """With the teams that they are of, and the rounds that were added one by one."""
         if self.box is not None:
             self.work += runs * self.price(point, plan)
             adversary = plan.adversary(self.repertoire.advice)
             regrets = np.array([self.box.regret(adversary, point, self.budget) for _ in range(runs)])
             totals = plan.totals()
-            return plan, _plain(regrets + totals.min(), totals, totals)
+            return plan, _plain(regrets + totals.min(), totals, totals), 0
         if self._is_fair(plan):
             self.work += self.price(point, plan)
             paid, best = map(float, CoinFlips(plan.arms, plan.horizon).expectations(self.budget))
-            return plan, _plain([paid], np.full(len(plan.sizes), best), np.full(len(plan.sizes), paid))
+            return plan, _plain([paid], np.full(len(plan.sizes), best), np.full(len(plan.sizes), paid)), 0
         looping, leaping = self._prices(point, plan)
         program = self.program(point)
         assert program is not None
@@ -192,11 +192,10 @@ class Scorer:
             self.work, self.foregone = self.work + leaping, self.foregone + max(0, leaping - looping)
             plan = plan if self.in_teams(program, plan) else plan.arm_by_arm()
             totals = plan.totals()
-            return plan, _plain([sum(Leaping(program).costs(plan))], totals, totals)
+            return plan, _plain([sum(Leaping(program).costs(plan))], totals, totals), 0
         games = self.games(point, plan, runs)
-        return games.plan, games.figures(
-            games.play(self.luck.integers(UNIFORMS, size=runs) if runs > 1 else None)
-        )
+        memory = games.play(self.luck.integers(UNIFORMS, size=runs) if runs > 1 else None)
+        return games.plan, games.figures(memory), plan.horizon
 
     def regret_allowed(self, point: Point, plan: Plan) -> float | None:
         """The regret above which the claim fails on this plan, if it is a plain bound on what is paid."""

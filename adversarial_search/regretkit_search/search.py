@@ -2,6 +2,8 @@
 
 import math
 import os
+import statistics
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -24,7 +26,8 @@ Confirmed = TypeVar("Confirmed")
 
 LONGEST = 600  # seconds of search, where the budget sets no limit
 ALONE = 3  # seconds of work before other processes are worth starting
-PERSISTENCE = 0.5  # the share of the budget that is spent even if nothing is gained
+PERSISTENCE = 0.4  # the share of the budget that is spent even if nothing is gained; twice that if NEAR
+NEAR = 0.8
 SHRINKING, PROBING = 1.5, 1  # seconds
 VAST_CELLS = 10**12
 GRACE = 3  # seconds for confirming what was found at the last moment
@@ -69,6 +72,7 @@ class Search:
         self.unconfirmed: list[Trial] = []  # they seemed to break the claim
         self._asked: list[Trial] = []
         self._record, self._last_gain = -math.inf, 0.0
+        self._paces = [1.0]  # of the clock to the prices, in each advance
 
     @property
     def lanes(self) -> int:
@@ -99,7 +103,9 @@ class Search:
         futures = [
             self.executor.submit(other.advance, seconds, budget, until_broken) for other in self.others
         ]
+        began, before = time.monotonic(), home.work
         home.advance(seconds, budget, until_broken)
+        self._paces.append((time.monotonic() - began + 0.1) / (home.work - before + 0.1))
         self.others = [future.result() for future in futures]
         for other in self.others:
             home.elites.merge(other.elites)
@@ -139,7 +145,8 @@ class Search:
         while True:
             self.advance(min(0.25 + home.work / 2, 3, pause - home.work), budget)
             cells = sum(size(trial.point) for trial in home.elites)  # few, if the claim pins K and T
-            ending = budget.spent or self.has_stalled(min(PERSISTENCE * self.seconds, 1 + cells / 50))
+            persistence = PERSISTENCE * self.seconds * (2 if self._record > NEAR else 1)
+            ending = budget.spent or self.has_stalled(min(persistence, 1 + cells / 50))
             with suppress(OutOfTime):
                 found = self._ask_about_doubts(confirm, budget)
                 if found := found or self._ask(confirm, budget, ending and pause == math.inf):
@@ -163,13 +170,14 @@ class Search:
 
     def _ask(self, confirm: Confirm[Confirmed], budget: Budget, ending: bool) -> Confirmed | None:
         """A test waits until it is no dearer than the search so far, or until time is short."""
-        home = self.home
+        home, time_left = self.home, budget.at_least(GRACE)
         for _ in range(4):
+            time_left.check()
             broken = [trial for trial in home.elites if trial.breaks(1)]
             if (trial := min(broken, key=self.price, default=None)) is None:
                 return None
-            price, time_left = self.price(trial), budget.at_least(GRACE)
-            is_last_chance = price < budget.remaining < 3 * price
+            price = self.price(trial)
+            is_last_chance = self._clock_time(trial) < budget.remaining < 3 * self._clock_time(trial)
             if price > 1 + home.work and not ending and not is_last_chance:
                 return None
             home.scorer.budget = time_left
@@ -178,7 +186,9 @@ class Search:
                 continue
             trail = [trial] if trial.runs else self._shrunk(trial, time_left.share(1 / 3))
             for each in dict.fromkeys([trail[-1], trail[len(trail) // 2], trail[0]]):
-                if found := confirm(self.suspect(each), time_left.share(0.8, GRACE + 6 * self.price(each))):
+                if found := confirm(
+                    self.suspect(each), time_left.share(0.8, GRACE + 6 * self._clock_time(each))
+                ):
                     return found
             self.unconfirmed.append(trial)
             for each in trail:
@@ -191,6 +201,10 @@ class Search:
 
     def price(self, trial: Trial) -> float:
         return confirmation_price(self.home.scorer, trial) + 1e-9 * math.sqrt(size(trial.point))
+
+    def _clock_time(self, trial: Trial) -> float:
+        """To confirm it, on this machine and with all else that it is doing."""
+        return self.price(trial) * max(1, statistics.median(self._paces[-5:]))
 
     def suspect(self, trial: Trial) -> Suspect:
         scorer, form = self.home.scorer, self.problem.claim.form
