@@ -31,6 +31,7 @@ def cell_of(point: Point) -> Cell:
 class Elites:
     def __init__(self) -> None:
         self.best: dict[Cell, Trial] = {}
+        self.closest: dict[Cell, Trial] = {}  # by their ratios, which a score may not follow
         self.fruitless: dict[Cell, float] = defaultdict(float)  # work since a cell's last gain
         self.setbacks: dict[Cell, int] = defaultdict(int)  # trials there that the checker did not confirm
 
@@ -43,25 +44,37 @@ class Elites:
         old = self.best.get(cell)
         if trial.standing == -math.inf or (trial.breaks() and self.setbacks[cell] > 1):
             return
+        self._offer_ratio(cell, trial, instead_of)
         if old is None or old is instead_of or _merit(trial) > _merit(old):
             if old is not None and trial.standing > old.standing + 1e-3 * abs(old.standing) + trial.error:
                 self.fruitless[cell] = 0
             self.best[cell] = trial
 
+    def _offer_ratio(self, cell: Cell, trial: Trial, instead_of: Trial | None = None) -> None:
+        old = self.closest.get(cell)
+        if math.isfinite(trial.ratio) and (old is None or old is instead_of or trial.ratio > old.ratio):
+            self.closest[cell] = trial
+
     def reject(self, trial: Trial) -> None:
         cell = cell_of(trial.point)
-        self.setbacks[cell] += 1
+        self._forget(cell, self.setbacks[cell] + 1)
+
+    def _forget(self, cell: Cell, setbacks: int) -> None:
+        self.setbacks[cell] = setbacks
         self.best.pop(cell, None)
+        self.closest.pop(cell, None)
 
     def merge(self, other: "Elites") -> None:
         for cell, setbacks in other.setbacks.items():
             if setbacks > self.setbacks[cell]:
-                self.setbacks[cell] = setbacks
-                self.best.pop(cell, None)
+                self._forget(cell, setbacks)
         for cell, trial in other.best.items():
             own = self.best.get(cell)
             if other.setbacks[cell] == self.setbacks[cell] and (own is None or _is_better(trial, own)):
                 self.best[cell] = trial
+        for cell, trial in other.closest.items():
+            if other.setbacks[cell] == self.setbacks[cell]:
+                self._offer_ratio(cell, trial)
 
     def chosen(self, random: Random) -> Trial | None:
         """Mostly one of the best; half of the time, among those that share one variable's scale."""

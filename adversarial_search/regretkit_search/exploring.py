@@ -190,7 +190,7 @@ class Explorer:
         """What works at one scale is tried at another, and at the next for as long as it does better."""
         trial = self.elites.chosen(self.random)
         if trial is None or self.problem.points is not None:
-            self._restart()
+            self._improve()
             return
         stride = self._leap(trial.point)
         while (point := self._after(trial.point, stride)) and not self._news:

@@ -15,7 +15,7 @@ from regretkit_reference.claim.language import AVERAGES, COMPARATOR, MEANS, SUM,
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call
 from regretkit_reference.formula.algebra import ZERO, arguments, distinct_parts, expanded, replaced
 from regretkit_reference.formula.approximation import approximate
-from regretkit_reference.formula.terms import MIRRORED, NEGATED
+from regretkit_reference.formula.terms import NEGATED
 from regretkit_reference.formula.vocabulary import i, is_name, is_vector, names_in
 from regretkit_reference.quantities.conditioning import over_the_draws
 from regretkit_search.plans import Floats, Plan
@@ -27,6 +27,7 @@ NOISE = 1e-11  # floats cannot tell a score this near 1 from 1
 BARRED = -10  # a score below this says by how much an assumption fails
 PLAIN = PAID, TOTALS, *FORESEEN.values()
 _GROUPS = 8  # of runs, each left out in turn to see how far a mean may be off
+_TAIL_RUNS = 4
 _REGRET = Symbol("the cost above the rival's")
 
 
@@ -60,10 +61,10 @@ class Gap:
         goal = self._respelt(form.goal.ascending())
         self.relation, self.premises = goal.relation, tuple(map(self._respelt, form.premises))
         self.parts = _parts(goal.left - goal.right)
-        sides = self._respelt(
-            claim.meanings(averaged=not form.every_table).comparison(bounding(claim.statement))
-        )
-        self.sides = sides.left, sides.right
+        written = claim.meanings(averaged=not form.every_table).comparison(bounding(claim.statement))
+        self._tail = _tail(self.parts)
+        bounded = self._tail[1] if self._tail else self._respelt(written)
+        self.sides = bounded.left, bounded.right
         # The variables that an assumption holds to a term of the game, as `best <= L` does.
         self.tied = {
             str(side.left): side
@@ -117,9 +118,12 @@ class Gap:
                 runs = values.of(average.arguments[0])
                 values[self._code.place(average)] = _averaged(average.function, runs) if sampled else runs
             columns = np.zeros(1 + _GROUPS if sampled else len(figures[PAID]))
-            scores = np.atleast_2d(self._scores(values, sampled, NOISE / 16 + 2e-16 * added) + columns)
             left, right = (values.of(side) for side in self.sides)
-            ratios = np.where((right > 0) & (scores > BARRED), left / right, np.nan)
+            ratios = np.where(right > 0, left / right, np.nan)
+            if self._tail and sampled:
+                ratios = _quantile(ratios, values.of(self._tail[0]) - sum(map(values.of, self.parts)))
+            scores = np.atleast_2d(self._scores(values, ratios, NOISE / 16 + 2e-16 * added) + columns)
+            ratios = np.where(scores > BARRED, ratios, np.nan)
             limits = {name: np.ravel(values.of(side.right)) for name, side in self.tied.items()}
             team = 0 if len(scores) == 1 else np.fmax(scores[:, 0], -np.inf).argmax()
             score = scores[team] if sampled else np.fmax.reduce(scores)
@@ -139,7 +143,7 @@ class Gap:
             known[place(MEANS)] = plan.means()[:, np.newaxis]
         return Context(self._code, functions).values(self._numbers | known)
 
-    def _scores(self, values: Values, sampled: bool, rounding: float) -> Any:
+    def _scores(self, values: Values, ratios: Any, rounding: float) -> Any:
         parts = [values.of(part) for part in self.parts]
         gap, size = sum(parts, np.zeros(1)), sum(map(abs, parts), np.zeros(1))
         # The learner's cost was rounded before anything cancelled it.
@@ -148,21 +152,15 @@ class Gap:
             gap = abs(gap) if self.relation == "==" else -abs(gap)
         against, slack = (size + gap) / 2, (size - gap) / 2
         scores = np.where(slack > 0, against / slack, 2 + against)
-        scores = np.where(against > 0, scores, self._shortfall(values, slack, sampled))
+        # Where nothing yet speaks against the claim, it rises from -1 to 0 as something comes near to it.
+        shortfall = np.fmax(np.fmin(ratios - 1, 0), -1) if self._tail else -slack / (1 + slack)
+        scores = np.where(against > 0, scores, shortfall)
         scores = np.where(gap == 0, 1, scores + 0 * gap)
         for premise in self.premises:
             left, right = values.of(premise.left), values.of(premise.right)
             miss = np.fmin(abs(left - right) / (1 + abs(right)), 1e9)
             scores = np.where(values.of(premise.as_term()) == 1, scores, BARRED - 1 - miss)
         return scores
-
-    def _shortfall(self, values: Values, slack: Any, sampled: bool) -> Any:
-        """Where nothing yet speaks against the claim: from -1 to 0, as something comes near to doing so."""
-        for condition in (x.arguments[0] for x in self.averages if x.function == "P" and sampled):
-            if isinstance(condition, Call) and condition.function in MIRRORED:
-                left, right = map(values.of, condition.arguments)
-                return -np.min(abs(left - right) / (abs(left) + abs(right) + NOISE))
-        return -slack / (1 + slack)
 
 
 def _outermost(x: Term, state: set[Term]) -> list[Term]:
@@ -191,6 +189,21 @@ def _parts(gap: Term) -> list[Term]:
         gap, {x: 1 - call("P", _negated(*x.arguments)) for x in calls_of(["P"], [gap]) if x in likely}
     )
     return [replaced(part, meaning) for part in monomials(gap)]
+
+
+def _tail(parts: list[Term]) -> tuple[Term, Comparison] | None:
+    """Of a claim that something seldom exceeds a bound: that chance, and the comparison that mostly holds."""
+    match [part for part in parts if calls_of(AVERAGES, [part])]:
+        case [Call("P", (Call("<" | "<=" | ">" | ">=" as relation, (left, right)),)) as chance]:
+            return chance, bounding(Comparison(left, relation, right).negated())
+    return None
+
+
+def _quantile(ratios: Any, allowed: Any) -> Any:
+    """What the runs exceed with the chance that is allowed, or with the least that they can show."""
+    runs = np.sort(np.atleast_1d(ratios), axis=-1)
+    above = max(_TAIL_RUNS, np.nan_to_num(np.max(allowed)) * runs.shape[-1])
+    return runs[..., [int(max(0, runs.shape[-1] - 1 - above))]]
 
 
 def _reduced(x: Term, values: Mapping[Term, Term]) -> Term:

@@ -38,7 +38,7 @@ class Trial:
     point: Point
     plan: Plan
     score: float = -math.inf  # above 1 where the claim fails, and NaN where it has no value
-    ratio: float = math.nan  # of the left side to the bound
+    ratio: float = math.nan  # of the left side to the bound, less its standard error
     arm: int = 0  # for a free i
     runs: int = 0  # if it was sampled
     error: float = 0  # the score's standard error

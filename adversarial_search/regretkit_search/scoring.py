@@ -170,8 +170,8 @@ class Scorer:
             return Trial(point, plan, math.nan)
         score, ratio, team, limits = self.gap.read(point, played, figures, sampled, added)
         arm, first = int(played.sizes[:team].sum()), {name: float(x[0]) for name, x in limits.items()}
-        error = standard_error(score) if sampled else 0
-        return Trial(point, plan, float(score[0]), float(ratio[0]), arm, runs * sampled, error, first)
+        error, doubt = (standard_error(score), standard_error(ratio)) if sampled else (0, 0)
+        return Trial(point, plan, float(score[0]), float(ratio[0]) - doubt, arm, runs * sampled, error, first)
 
     def _figures(self, point: Point, plan: Plan, runs: int) -> tuple[Plan, Figures, int]:
         """With the teams that they are of, and the rounds that were added one by one."""

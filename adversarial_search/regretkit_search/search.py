@@ -221,14 +221,14 @@ class Search:
 
     def ranked(self) -> list[Trial]:
         """By their ratios, highest first. Of two that are nearly equal, the smaller comes first."""
-        trials = [trial for trial in self.home.elites if math.isfinite(trial.ratio)]
-        return sorted(trials, key=lambda trial: (-simple(_wary_ratio(trial), 6), size(trial.point)))
+        trials = self.home.elites.closest.values()
+        return sorted(trials, key=lambda trial: (-simple(trial.ratio, 6), size(trial.point)))
 
     @property
     def nearest(self) -> Nearest | None:
         """Among the trials at which the claim holds."""
         held = (trial for trial in self.ranked() if not trial.breaks(0) and trial.ratio > 0)
-        return next((Nearest(_wary_ratio(trial), trial.point) for trial in held), None)
+        return next((Nearest(trial.ratio, trial.point) for trial in held), None)
 
     def coverage(self) -> Iterator[str]:
         if elites := list(self.home.elites):
@@ -241,8 +241,3 @@ class Search:
                 f"the claim seemed to fail at {described(min(left, key=self.price).point)}, but that was "
                 "not confirmed: either floats misled the search, or the checker needs a larger budget"
             )
-
-
-def _wary_ratio(trial: Trial) -> float:
-    """Less one standard error, since the best of many means flatters."""
-    return trial.ratio * (1 - trial.error / trial.score) if trial.score > 0 else trial.ratio

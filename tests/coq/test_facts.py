@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from coq_checks import assert_accepted, needs_coq
 
+from coq_checks import assert_accepted, needs_coq
 from regretkit.formats.claim_files import entry
 from regretkit_proofs import coq
 from regretkit_proofs.kernel import checker

@@ -135,3 +135,11 @@ def test_an_arm_whose_weight_would_underflow_comes_back():
     lazy = tune(rule("full", "w(i) = 1", "p(i) = proportional(w(i))", "w(i) *= 1 + (loss - c(i))/1.000001"))
     plan = Plan.of([1, 1], Phase.of([[0, 1]], 100), Phase.of([[1, 0]], 2500))
     assert looped_cost(lazy, plan) < 2100  # it falls by at most 10**600, and then doubles in each round
+
+
+@pytest.mark.parametrize("statement", ["P(sum_t(seen) > 8) <= 0.2", "P(sum_t(seen) <= 8) >= 0.8"])
+def test_the_ratio_of_a_probability_is_that_of_its_quantile(statement):
+    """Of four fair draws, three or more cost 1 with chance 5/16, and all four with 1/16."""
+    plan = Plan.of([1, 1], Phase.of([[1, 0]], 4))
+    scorer = Scorer(Problem(claim_of(statement, "hedge", parameters={"eta": "0"})), [0])
+    assert scorer.trial(point_of(plan), plan, runs=2000).ratio == pytest.approx(3 / 8)

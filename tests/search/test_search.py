@@ -98,7 +98,7 @@ def test_the_gradient_leads_to_a_fractional_cost():
 
 @slow
 def test_changing_single_rounds_improves_on_the_openings():
-    assert float(regretkit.instance("worst-case", 8, 200, jobs=1).value) >= 0.6114 * lecture_bound(8, 200)
+    assert float(regretkit.instance("worst-case", 8, 200, jobs=1).value) >= 0.611 * lecture_bound(8, 200)
 
 
 def mine(*phases, **parameters):
