@@ -81,6 +81,8 @@ def test_without_coq_the_check_says_how_to_install_it(tmp_path, monkeypatch):
         ("(1 - y)**x <= 1 - x*y", "0 <= y <= 1 and 0 <= x <= 1"),
         ("(x*y*z)**(1/3) <= (x + y + z)/3", "x >= 0 and y >= 0 and z >= 0"),
         ("0 < 1", ""),
+        ("(1 + x)**(-2) <= 1 - 2*x + 3*x**2", "x >= 0"),
+        ("exp(x) - log(x) > 2.33", "x > 0"),
         ("(1 + x)**r <= 1 + r*x", "x >= -1 and 0 <= r <= 1"),
         ("(1 - 1/n)**n >= 1/4", "n >= 2"),
         ("(x + y)**p <= x**p + y**p", "x >= 0 and y >= 0 and 0 < p <= 1"),

@@ -53,9 +53,8 @@ def basic(value: Term) -> Term:
         case "**", (u, Number(power)) if is_low(power):
             unit = term(Fraction(1, power.denominator))
             root = {1: u, 2: apply("sqrt", u)}.get(power.denominator, apply("power", u, unit))
-            count = term(abs(power.numerator))
-            raised = root if root != u and count == ONE else apply("**", root, count)
-            return raised if power >= 0 else apply("/", ONE, raised)
+            root, count = root if power >= 0 else apply("/", ONE, root), term(abs(power.numerator))
+            return root if root != u and count == ONE else apply("**", root, count)
         case "**", (u, v):
             return apply("power", u, v)
         case function, operands:

@@ -51,8 +51,9 @@ Ltac forget := repeat match goal with
   | H : @eq R _ _ |- _ => clear H | H : _ <= _ |- _ => clear H | H : _ < _ |- _ => clear H | H : _ <> _ |- _ => clear H end.
 Ltac clear_carry H := refine (transport H _); forget; alike.
 Lemma related (relation : R -> R -> Prop) {a b x y} : relation a b -> a = x -> b = y -> relation x y. Proof. now intros ? <- <-. Qed.
-Ltac expand := clear; intros ? _; cbv beta delta [Rdiv]; ring.
-Ltac expand_known f := clear; intros v [_ V]; apply agree_sym in V; transitivity (f v); [cbv beta delta [Rdiv]; ring | alike].
+Ltac multiply_out := cbv beta delta [Rdiv]; first [ring | linear].
+Ltac expand := clear; intros ? _; multiply_out.
+Ltac expand_known f := clear; intros v [_ V]; apply agree_sym in V; transitivity (f v); [multiply_out | alike].
 
 Lemma if_less a b (x y : R) : (if less a b then x else y) = when (b - a) x y.
 Proof. unfold less, when. repeat destruct Rlt_dec; lra. Qed.
