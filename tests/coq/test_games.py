@@ -129,6 +129,7 @@ def test_coq_accepts_every_proof_of_the_lectures():
         "every advice iid | | | mistakes <= T",
         "exp3-auer adaptive | | | pseudo_regret <= (e - 1)*gamma*T + K*log(K)/gamma",
         "hedge | eta = 2*sqrt(log(K)/t) | | regret <= sqrt(T*log(K))",
+        "weighted-majority | beta = 1/2 | | beta <= K",
         "hedge real | | | regret >= 0",
         "weighted-majority | beta = 1/2 | best <= m | mistakes <= 2.5*m + 3.5*log(K)",
         "any-deterministic bandit | | | regret >= T*(1 - 1/K)",

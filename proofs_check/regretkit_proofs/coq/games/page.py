@@ -23,7 +23,7 @@ End Proof.
 
 Theorem claim : statement.
 Proof. intros {inputs} ({assumptions}). {exists}exact (proved {arguments}). Qed."""
-_ANYTHING = "ltac:(repeat intro; first [exact 0 | exact true])"
+_ANYTHING = "ltac:(repeat intro; first [exact 0 | exact true | exact (fun _ => true, true)])"
 
 
 class Page:
@@ -31,6 +31,7 @@ class Page:
         self.game, self.implicit = game, f"Implicit Types (w : run {game.chance.kind}) (t i : R)."
         assumptions = " /\\\n  ".join(game.assumptions.values())
         self.pool = items(f"{game.source}\nDefinition assumptions :=\n  {assumptions}.\n{conclusion}")
+        self.used = needed(self.pool, frozenset({"assumptions", "conclusion"}))
         rule = [*game.rule.names, "state"] if game.rule else []
         moves = game.defined if game.is_lower_bound else []  # the proof's adversary is made of them
         self.shown = needed(self.pool, frozenset({"assumptions", "conclusion", "E", *rule, *moves}))
@@ -39,7 +40,7 @@ class Page:
         return _PAGE.format(
             implicit=self.implicit,
             definitions=joined(self.shown),
-            inputs=" ".join(self._universal(self.shown)),
+            inputs=" ".join(self._universal(self.used)),
             assumptions=self.applied("assumptions"),
             exists="exists adversary, " * self.game.is_lower_bound,
             conclusion=self.applied("conclusion"),
@@ -63,10 +64,10 @@ class Page:
         return "\n".join(lines)
 
     def theorem(self) -> str:
-        shown = self._universal(self.shown)
-        inputs = [name if name in shown else _ANYTHING for name in self._universal(self.pool)]
+        used = self._universal(self.used)
+        inputs = [name if name in used else _ANYTHING for name in self._universal(self.pool)]
         return _THEOREM.format(
-            inputs=" ".join(shown),
+            inputs=" ".join(used),
             assumptions=" & ".join(self.game.assumptions),
             exists="eexists. " * self.game.is_lower_bound,
             arguments=" ".join([*inputs, *self.game.assumptions]),

@@ -29,6 +29,11 @@ Proof.
 Qed.
 Lemma future_known {M} law (unplayed : M) T {t w v} s f : agree t w v -> s <= t -> given law unplayed T s w f = given law unplayed T s v f.
 Proof. intros A L. unfold given. now rewrite (before_known unplayed s A L). Qed.
+Lemma power_half a : power a (1 / 2) = sqrt a.
+Proof.
+  destruct (Rle_lt_dec 0 a) as [P|N]; [now rewrite (@sqrt_pw Nonneg a P), (@power_pw Nonneg a _ P)|].
+  rewrite sqrt_neg_0 by lra. unfold power. destruct (Rlt_dec 0 a), (Req_EM_T (1 / 2) 0); lra.
+Qed.
 
 (* `spelling` may show an equation in some other way, or else the parts are compared. *)
 Ltac alike_by spelling := cbv beta; lazymatch goal with |- ?a = ?b => tryif constr_eq a b then reflexivity else
@@ -43,8 +48,10 @@ Ltac alike_by spelling := cbv beta; lazymatch goal with |- ?a = ?b => tryif cons
   end end.
 Ltac fixed_power := lazymatch goal with
   | |- power ?a 0 = ?a ^ 0 => now apply power_zeroth
-  | |- power ?a _ = ?a ^ ?n => apply (power_natural a n); lra
-  | |- _ ^ _ = power _ _ => symmetry; fixed_power end.
+  | |- power ?a _ = ?a ^ ?n => apply (power_natural a n); first [lra | left; apply exp_pos]
+  | |- power ?a (1 / 2) = sqrt ?a => apply power_half
+  | |- _ ^ _ = power _ _ => symmetry; fixed_power
+  | |- sqrt _ = power _ _ => symmetry; fixed_power end.
 Ltac alike := alike_by ltac:(idtac; first [ fixed_power | eauto 3 with known nocore ]).
 Ltac carry H := refine (transport H _); alike.
 Ltac forget := repeat match goal with
