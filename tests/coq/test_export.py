@@ -63,6 +63,12 @@ def test_without_coq_the_check_says_how_to_install_it(tmp_path, monkeypatch):
 
 
 @needs_coq
+def test_every_axiom_is_listed():
+    verdict = checked("Axiom mine : False. Theorem claim : False. exact mine. Qed. Print Assumptions claim.")
+    assert verdict.accepted and verdict.axioms == ("mine",)
+
+
+@needs_coq
 @pytest.mark.parametrize(
     ("claim", "given"),
     [

@@ -1,4 +1,4 @@
-"""Every fact that the kernel takes as given of a game follows from the page, even if no proof cites it yet."""
+"""Every fact that the kernel takes as given of a game follows from the page, cited or not."""
 
 from pathlib import Path
 

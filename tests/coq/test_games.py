@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -23,6 +24,40 @@ from theorem_claims import claim_of
 
 MOST = {"name": "at most T", "algorithm": "every", "game": "full", "claim": "cost <= T"}
 EXP3 = "exp3 | | | regret <= log(K)/eta + eta*K*T/2"
+RATE = {"eta": {"given": "eta > 0"}}
+OWN = {
+    "regret matching": (
+        {
+            "game": "full",
+            "start": ["Q(i) = 0"],
+            "play": ["total = sum_i(Q(i))", "p(i) = Q(i)/total if total > 0 else 1/K"],
+            "update": ["Q(i) = max(Q(i) + loss - c(i), 0)"],
+        },
+        "regret <= sqrt(K*T)",
+    ),
+    "projection": (
+        {
+            "game": "full",
+            "start": ["p(i) = 1/K"],
+            "update": ["p(i) = project(p(i) - eta*c(i))"],
+            "parameters": RATE,
+        },
+        "regret(u) <= sum_i((u(i) - 1/K)**2)/(2*eta) + eta/2*sum_t(sum_i(c(i)**2))",
+    ),
+    "root": (
+        {
+            "game": "bandit",
+            "start": ["p(i) = 1/K"],
+            "update": [
+                "y(i) = 1/sqrt(p(i)) + eta*drawn(i)*seen/p(i)",
+                "x = solve(sum_i(1/(y(i) - x)**2) == 1, min_i(y(i)) - sqrt(K), min_i(y(i)) - 1)",
+                "p(i) = 1/(y(i) - x)**2",
+            ],
+            "parameters": RATE,
+        },
+        "pseudo_regret <= 2*sqrt(K)/eta + eta*sqrt(K)*T",
+    ),
+}
 
 
 @cache
@@ -138,6 +173,22 @@ def test_coq_accepts_every_proof_of_the_lectures():
 )
 def test_coq_accepts_a_proof_in_each_setting(line):
     assert_accepted(source(line))
+
+
+@needs_coq
+@pytest.mark.parametrize("name", OWN)
+def test_coq_accepts_a_proof_that_was_found_for_a_user_s_rule(name):
+    rule, claim = OWN[name]
+    (finding,) = regretkit.audit({"rule": rule, "claim": claim}, check_coq=True, budget=600, jobs=1).claims
+    assert finding.coq.accepted, finding.coq.failure
+    assert set(finding.coq.axioms) <= STANDARD_AXIOMS
+
+
+@needs_coq
+@pytest.mark.parametrize("name", ["halving", "perfect-expert-randomized"])
+def test_coq_accepts_a_released_proof(name):
+    path = Path(__file__).parent.parent / "released" / "1" / f"{name}.proof.json"
+    assert regretkit.replay(path, check_coq=True).finding.coq.accepted
 
 
 @needs_coq

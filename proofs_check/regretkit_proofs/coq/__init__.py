@@ -40,7 +40,7 @@ class Verdict:
     @property
     def axioms(self) -> tuple[str, ...]:
         """Those that the theorem rests on."""
-        return tuple(re.findall(r"^(\w+\.[\w.]+)", self.output, re.MULTILINE))
+        return tuple(re.findall(r"^[^\s:]+", self.output.partition("Axioms:")[2], re.MULTILINE))
 
 
 def require_coqc() -> str:

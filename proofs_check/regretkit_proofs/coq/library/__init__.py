@@ -65,7 +65,8 @@ OPENING = "(* Written by regretkit."
 _FILE = """\
 {opening} Check it with: coqc FILE
    Read as far as `statement`, and Coq answers for the rest. *)
-From Coq Require Import Reals Lra Lia Psatz List FinFun FunctionalExtensionality.
+From Coq Require Import Reals Lra Lia Psatz List.
+From Coq Require FinFun FunctionalExtensionality.
 Import ListNotations.
 Open Scope R_scope.
 

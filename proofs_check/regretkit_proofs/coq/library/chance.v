@@ -1,5 +1,6 @@
 (* Lotteries, and the expectation given what is known at a round's chance move. *)
 
+Notation functional_extensionality := FunctionalExtensionality.functional_extensionality.
 Lemma average_linear {A} (l : lottery A) : Linear (average l). Proof. intros k f g. unfold average. induction l; simpl; lra. Qed.
 Lemma average_constant {A} (l : lottery A) k : average l (fun _ => k) = k * average l (fun _ => 1).
 Proof. unfold average. induction l; simpl; nra. Qed.
