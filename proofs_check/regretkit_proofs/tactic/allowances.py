@@ -14,7 +14,7 @@ from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ONE
 
-MAX_DEPTH, MAX_CHOICES = 5, 16
+MAX_DEPTH, MAX_CHOICES = 5, 30
 
 
 class Allowance(NamedTuple):

@@ -18,6 +18,13 @@ from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula import Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 
+SMOOTH_SQUARE = "max(x + y, 0)**2 <= max(x, 0)**2 + 2*max(x, 0)*y + y**2"
+_LOG_ABOVE = [("log(1 + x) <= x if x > -1", "log lies below its tangent")]
+_LOG_BELOW = [
+    ("log(1 + x) >= x - x**2/2 if x >= 0", "log lies above its parabola"),
+    ("log(1 + x) >= x - x**2 if x >= -1/2", "log lies above a parabola"),
+]
+
 
 class Place(NamedTuple):
     factor: Term
@@ -74,17 +81,18 @@ def _estimates(rewriter: Rewriter, factor: Term, side: int) -> Iterator[Estimate
     for each in lemmas if side else ():
         statement, conditions = sequent(each.text)
         if all(rewriter.work.samples.holds(condition.substitute(each.values)) for condition in conditions):
-            bound = factor + each.weight * (statement.right - statement.left).substitute(each.values)
+            bound = each.offset + each.weight * statement.right.substitute(each.values)
             yield Estimate(bound, each.reason, partial(each.cited, rewriter))
 
 
 class Textbook(NamedTuple):
-    """The factor is `weight` times the inequality's left side, but for a constant."""
+    """The factor is `weight` times the inequality's left side, plus `offset`."""
 
     text: str
     reason: str
     values: dict[str, Term]
     weight: Term = ONE
+    offset: Term = ZERO
 
     def cited(self, rewriter: Rewriter) -> Parts:
         return [(self.weight, rewriter.work.textbook(self.text, self.reason, **self.values))]
@@ -138,14 +146,11 @@ def _of_exp(rewriter: Rewriter, y: Term, side: int) -> Iterator[Textbook]:
 def _of_log(rewriter: Rewriter, z: Term, side: int) -> Iterator[Textbook]:
     algebra = rewriter.algebra
     for anchor in dict.fromkeys([ONE, *_anchors(rewriter, z), *softmax.centres(rewriter, z)]):
-        values = {"x": algebra.normal(z / anchor - 1)}
         if anchor == ZERO or not _feedback(rewriter, z):
             continue
-        if side > 0:
-            yield Textbook("log(1 + x) <= x if x > -1", "log lies below its tangent", values)
-        else:
-            yield Textbook("log(1 + x) >= x - x**2/2 if x >= 0", "log lies above its parabola", values)
-            yield Textbook("log(1 + x) >= x - x**2 if x >= -1/2", "log lies above a parabola", values)
+        values = {"x": algebra.normal(z / anchor - 1)}
+        for text, reason in _LOG_ABOVE if side > 0 else _LOG_BELOW:
+            yield Textbook(text, reason, values, offset=call("log", anchor))
     if side < 0:
         for values in _chords(rewriter, z):
             text = "log((1 - x)*a + x*b) >= (1 - x)*log(a) + x*log(b) if 0 <= x <= 1 and a > 0 and b > 0"
@@ -188,5 +193,4 @@ def _of_positive_part(rewriter: Rewriter, base: Term, power: Fraction, side: int
                 yield Textbook(
                     text, "the square, around a guess", values | {"z": arguments(other)[0] - anchor}
                 )
-        text = "max(x + y, 0)**2 <= max(x, 0)**2 + 2*max(x, 0)*y + y**2"
-        yield Textbook(text, "the square of the positive part is smooth", values)
+        yield Textbook(SMOOTH_SQUARE, "the square of the positive part is smooth", values)

@@ -1,19 +1,30 @@
 """Guessing simple upper bounds, such as K or loss/2, from the samples. What is guessed is then proved."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import product
 
 import numpy as np
 
-from regretkit_proofs.kernel.language import K
+from regretkit_proofs.kernel.language import K, calls_among
 from regretkit_proofs.tactic.moves import Move, shown
 from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.terms import COST, LOSS, at_most, mentions, on_arm, total, unknowns
+from regretkit_proofs.tactic.terms import (
+    COST,
+    LOSS,
+    at_most,
+    body,
+    is_call,
+    mentions,
+    on_arm,
+    total,
+    unknowns,
+)
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Workspace
 from regretkit_reference.formula import Term, term
-from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts, replaced
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 
 MULTIPLES = tuple(map(Fraction, ("1/8", "1/4", "1/2", "1", "2", "4")))
 BASICS = (ONE, LOSS, COST)
@@ -48,25 +59,30 @@ def options(work: Workspace, x: Term) -> list[Term]:
     arms = total(part * scale for part, scale in algebra.split(x, on_arm).items() if part != ONE)
     if arms != ZERO and (rest := algebra.normal(x - arms)) != ZERO and not set(unknowns(rest)) <= {LOSS, K}:
         return [a + b for a, b in product(options(work, algebra.normal(arms)), options(work, rest))]
-    for rate in (part for part in distinct_parts(x) if _is_small(work, part)):
-        try:
-            limit = exact_part(work, Rewriter(work).simplified(replaced(x, {rate: ZERO})))
-        except DEAD_ENDS:
-            continue
-        found += [limit + rate * each for each in _fits(work, algebra.normal((x - limit) / rate))]
+    for base in (part for part in distinct_parts(x) if is_call(part, "+", "-")):
+        if rate := _small_part(work, x, base):  # as in p/(p + gamma), which is 1 but for a multiple of gamma
+            with suppress(*DEAD_ENDS):
+                limit = exact_part(work, Rewriter(work).simplified(replaced(x, {base: base - rate})))
+                found[:0] = [limit + rate * each for each in _fits(work, algebra.normal((x - limit) / rate))]
     return list(dict.fromkeys(map(algebra.normal, found)))
 
 
-def _is_small(work: Workspace, x: Term) -> bool:
-    """A rate that may be put to 0."""
-    return x in work.rates and work.samples.holds(at_most(ZERO, x, strict=True))
+def _small_part(work: Workspace, x: Term, base: Term) -> Term | None:
+    """The constant in a sum that x divides by."""
+    divisors = (body(each) for each in calls_among(distinct_parts(x), "/"))
+    if not any(base in (each, *arguments(each)[: is_call(each, "**")]) for each in divisors):
+        return None
+    parts = work.algebra.split(base, lambda each: not work.samples.is_sure(each))
+    rate = parts.get(ONE) if len(parts) > 1 else None
+    return rate if rate is not None and work.samples.holds(at_most(ZERO, rate, strict=True)) else None
 
 
 def _fits(work: Workspace, x: Term) -> Iterator[Term]:
     if work.samples.holds(at_most(x, ZERO)):
         yield ZERO
         return
-    for unit in (ONE, *work.features, LOSS, COST, 1 - COST, 1 - LOSS):
+    least = [1 / work.mixture.fixed] if work.mixture and work.claim.game == "bandit" else []
+    for unit in (ONE, *work.features, LOSS, COST, 1 - COST, 1 - LOSS, *least):
         if (on_arm(x) or not on_arm(unit)) and (bound := multiple(work, x, unit)) is not None:
             yield bound
 

@@ -8,7 +8,9 @@ from itertools import permutations
 from regretkit_proofs import prover
 from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
+from regretkit_proofs.tactic import play
 from regretkit_proofs.tactic.induction import induction, invariant, learn
+from regretkit_proofs.tactic.knowledge import to_show
 from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated
 from regretkit_proofs.tactic.runs import Runs, Samples, variables
 from regretkit_proofs.tactic.showing import by_rewriting, search
@@ -18,10 +20,12 @@ from regretkit_proofs.tactic.terms import (
     LOSS,
     P,
     at_most,
+    atoms,
     body,
     earlier,
     equal,
     excess,
+    mentions,
     on_arm,
     over_arms,
     swapped,
@@ -94,7 +98,6 @@ def workspace(
         )
         assumed = (*earlier_one.standing, *hypotheses)
     work = work.assuming(*assumed, samples=runs)
-    work.rates = _rates(proof)
     _learn_the_game(work)
     _learn_the_state(work)
     return work
@@ -153,9 +156,22 @@ def _learn_the_state(work: Workspace) -> None:
             learn_sum(work, stated(work, label))
     _learn_the_lags(work, [process(own, name, t) for name, own in code.state.items()])
     guesses = [each for name, own in code.state.items() for each in _guesses(work, process(own, name, t))]
+    guesses += _of_the_play(work)
     while guesses:
         left = [each for each in guesses if not _established(work, each)]
         guesses = left if len(left) < len(guesses) else []
+
+
+def _of_the_play(work: Workspace) -> list[Comparison]:
+    """If the play is a function of the state that nothing normalises, the state must keep it a distribution."""
+    if "code: p" not in work.setting.facts:
+        return []
+    formula = work.setting.facts["code: p"].statement.right
+    fixed = work.algebra.split(formula, lambda base: not work.samples.is_sure(base)).get(ONE, ZERO)
+    work.lemmas += [to_show(at_most(fixed, P))] * (fixed != ZERO)
+    whole, state = equal(over_arms(play.updated(work, formula)), ONE), play.state_in(work, formula)
+    plain = state == atoms(formula) and formula not in state and earlier(whole.left) == over_arms(formula)
+    return [whole] if plain and fixed == ZERO else []
 
 
 def _learn_the_lags(work: Workspace, state: Sequence[Term]) -> None:
@@ -179,10 +195,15 @@ def _guesses(work: Workspace, x: Term) -> Iterator[Comparison]:
 
     signs = [at_most(*pair, strict) for pair in ((ZERO, x), (x, ZERO)) for strict in (True, False)]
     yield from [each for each in signs if always(each)][:1]
-    if on_arm(x) and always(equal(over_arms(x), ONE)):
+    if on_arm(x) and always(equal(over_arms(x), ONE)) and not _is_normalised_anyway(work):
         yield equal(over_arms(x), ONE)
     elif not _accumulates(work, x):
         yield from filter(always, (at_most(x, ONE), at_most(-ONE, x))[: 1 + (not always(signs[1]))])
+
+
+def _is_normalised_anyway(work: Workspace) -> bool:
+    formula = work.setting.facts.get("code: p")
+    return formula is None or mentions(formula.statement.right, "sum_i")
 
 
 def _accumulates(work: Workspace, x: Term) -> bool:

@@ -32,12 +32,12 @@ def _guesses(work: Workspace, x: Term) -> list[Comparison]:
     if name_of(x) in own and (arguments(x)[0] == t - 1 or f"code: root {name_of(x)}" in work.setting.facts):
         return []
     signs = [at_most(*pair, strict) for pair in ((x, ZERO), (ZERO, x)) for strict in (True, False)]
-    found = list(filter(work.samples.holds, signs))
+    found = list(filter(work.typical.holds, signs))
     if not is_call(x, "sum_t", "min_i", "level_i"):
         found[:0] = filter(
-            work.samples.holds, [at_most(-ONE, x)] * (at_most(ZERO, x) not in found) + [at_most(x, ONE)]
+            work.typical.holds, [at_most(-ONE, x)] * (at_most(ZERO, x) not in found) + [at_most(x, ONE)]
         )
-    return [each for each in found if not work.is_pending(each)] if work.samples.seen(x)[0].size else []
+    return [each for each in found if not work.is_pending(each)] if work.typical.seen(x)[0].size else []
 
 
 def by_arithmetic(
@@ -114,7 +114,7 @@ def _about(work: Workspace, atom: Term, goal: Comparison) -> Iterator[Lemma]:
     if is_call(atom, "min_i"):
         lemma = by_axiom(at_most(atom, body(atom)), "minimum", x=body(atom))
         yield from (lemma, *simplified(work, lemma))
-    elif is_call(atom, "sum_i") and on_arm(excess(goal)) and work.samples.sign(body(atom)) > 0:
+    elif is_call(atom, "sum_i") and on_arm(excess(goal)) and work.typical.sign(body(atom)) > 0:
         yield Lemma(at_most(body(atom), atom), lambda inner: one_summand(inner, body(atom)))
 
 
@@ -162,7 +162,7 @@ def implies(given: Sequence[Comparison], goal: Comparison, language: Language) -
     for each in given:
         _meet(each.ascending(), values, language)
     samples = Samples(values, language)
-    samples.valid = np.ones((POINTS, 1, 1), bool)
+    samples.valid, samples.max_exponent = np.ones((POINTS, 1, 1), bool), 15
     samples = samples.where(given)
     for need in needs(goal):
         if need.relation == "!=" and not samples.sign(need.right):  # it would pass through 0 between samples

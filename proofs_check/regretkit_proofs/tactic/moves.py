@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.terms import at_most, excess, unknowns
+from regretkit_proofs.tactic.terms import COST, LOSS, P, at_most, excess, over_arms, unknowns
 from regretkit_proofs.tactic.workspace import Lemma, Parts, Workspace
 from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import distinct_parts
@@ -29,9 +29,17 @@ class Estimate(NamedTuple):
 
 
 def in_terms_of_the_play(rewriter: Rewriter, x: Term) -> Iterator[Move]:
-    """Write the distribution that the play mixes in terms of p."""
-    if later := [each for each in rewriter.work.later if each.statement.left in distinct_parts(x)]:
-        yield Move(x, "write it in terms of p", list, rewriter=rewriter.also(later))
+    """The play mixes a distribution q with a fixed one. Write q in terms of p, or bound what the mixing costs."""
+    work, mixture = rewriter.work, rewriter.work.mixture
+    if mixture is None or mixture.share not in distinct_parts(x):
+        return
+    if mixture.inverse is not None:
+        yield Move(x, "write it in terms of p", list, rewriter=rewriter.also([mixture.inverse]))
+    line = rewriter.algebra.line(x, paid := rewriter.simplified(over_arms(mixture.share * COST)))
+    each = at_most((P - mixture.share) * COST, mixture.fixed)
+    if line and work.samples.sign(line[0]) < 0 and work.samples.holds(each):
+        bound = x + line[0] * (LOSS - over_arms(mixture.fixed) - paid)
+        yield Move(bound, "mixing costs little", lambda: [(-line[0], rewriter.summed(work.show(each)))])
 
 
 def by_lemmas(rewriter: Rewriter, x: Term) -> Iterator[Move]:

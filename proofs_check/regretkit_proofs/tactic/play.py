@@ -26,7 +26,7 @@ from regretkit_proofs.tactic.terms import (
     on_arm,
     over_arms,
 )
-from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Mixture, Workspace
 from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
@@ -92,7 +92,10 @@ def core_of(work: Workspace) -> Core | None:
     atom = P if fixed == ZERO else named(formula)
     if atom != P and atom not in work.distributions:
         learn(work, by_the_code(equal(over_arms(atom), ONE)))
-        work.later.append(by_the_code(equal(atom, algebra.normal((P - fixed) / share))))
+        inverse = by_the_code(equal(atom, algebra.normal((P - fixed) / share)))
+        work.mixture = Mixture(
+            atom, fixed, inverse if work.samples.holds(at_most(ZERO, share, strict=True)) else None
+        )
     return Core(formula, atom, weights if in_proportion else None)
 
 

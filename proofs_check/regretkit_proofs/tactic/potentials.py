@@ -1,12 +1,12 @@
 """The potentials that a rule's formulas suggest. Each is a function of the state and the arm i."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import K, T, calls_among, t
-from regretkit_proofs.tactic import play
+from regretkit_proofs.tactic import estimates, play
 from regretkit_proofs.tactic.induction import in_the_first_round
 from regretkit_proofs.tactic.knowledge import by_cases, one_summand
 from regretkit_proofs.tactic.mirrors import ENTROPY, EUCLID, Mirror, mirror_of
@@ -25,8 +25,9 @@ from regretkit_proofs.tactic.terms import (
     put,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Parts, Workspace
+from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, replaced
 
 LATER = Comparison(t - 1, ">", ZERO)
 
@@ -66,14 +67,20 @@ def _of_weights(work: Workspace, core: play.Core) -> Iterator[Potential]:
         )
         return
     vectors = play.state_in(work, core.weights)
-    lasting = [x for x in vectors if play.accumulates(work, x)]
     # A guess at the next costs, or a rate for each arm, may tilt the play without being part of the weights.
-    kept = (lambda base: True, lambda base: not set(lasting).isdisjoint(atoms(base)))
-    choices = [next(iter(work.algebra.split(core.weights, wanted))) for wanted in kept]
-    for weights in dict.fromkeys(choices[:: 1 if lasting == vectors else -1]):
+    subsets = [vectors, *([x for x in vectors if x != tilt] for tilt in reversed(vectors))]
+    choices = [work.algebra.content(core.weights, partial(_reads, each)) for each in subsets if each]
+    guessing = not all(play.accumulates(work, x) for x in vectors)
+    for weights in dict.fromkeys(
+        [*choices[guessing:], core.weights] if guessing else [core.weights, *choices]
+    ):
         point = _normalised(play.updated(work, weights))
         value = -point
         yield Potential(value, value - earlier(value), rewriter, floors(work, ENTROPY, point, value, -ONE))
+
+
+def _reads(vectors: Sequence[Term], x: Term) -> bool:
+    return not set(vectors).isdisjoint(atoms(x))
 
 
 def _normalised(weights: Term) -> Term:
@@ -181,7 +188,54 @@ def _greedy(work: Workspace, core: play.Core) -> Iterator[Potential]:
     if rate == ONE:
         yield Potential(value, change, rewriter, floors(work, mirror, point, value), step)
     elif mirror == EUCLID:
-        yield _rescaled(work, Potential(value, change, rewriter, [], step), point, rate)
+        rate = _by_the_new_state(work, rate)
+        rescaled = _rescaled(work, Potential(value, change, rewriter, [], step), point, rate)
+        yield (
+            rescaled
+            if work.samples.is_sure(rate)
+            else _self_tuned(work, rescaled, earlier(point), moved, rate)
+        )
+
+
+def _self_tuned(work: Workspace, potential: Potential, before: Term, moved: Term, rate: Term) -> Potential:
+    """If the state sets the rate, the squares of the steps may add up to a multiple of its inverse."""
+    plain = Rewriter(work)
+    stride = plain.simplified(moved - before)
+    squares = over_arms(stride**2) / (2 * rate)
+    size = work.algebra.content(stride, work.samples.is_sure) * max(
+        map(abs, work.algebra.expanded(stride).values())
+    )
+    paid = (at_most(squares, n * size**2 * (1 / rate - 1 / earlier(rate))) for n in (1, 2, 4))
+    growth = next(filter(work.samples.holds, paid), None)
+    if growth is None:
+        raise Stuck("the squares of the steps do not add up to the inverse of the rate")
+    spent = plain.algebra.normal(arguments(growth.right)[0]) / rate
+    value, change = potential.value - spent, (over_arms(before * stride) - stride) / rate
+
+    def step() -> Fact:
+        assert potential.step is not None
+        smooth = work.textbook(estimates.SMOOTH_SQUARE, "the square is smooth", x=before, y=stride)
+        parts = [(ONE, potential.step()), (1 / (2 * rate), plain.summed(smooth)), (ONE, work.show(growth))]
+        return plain.combine(at_most(value - earlier(value), change), "one round", parts)
+
+    def lowered(floor: Lemma) -> Lemma:
+        goal = at_most(floor.statement.left - put(spent, t=T), put(value, t=T))
+        return Lemma(goal, lambda inner: inner.combine(goal, "the floor", [(ONE, floor.proof(inner))]))
+
+    return Potential(value, change, potential.rewriter, list(map(lowered, potential.floors)), step)
+
+
+def _by_the_new_state(work: Workspace, rate: Term) -> Term:
+    """With a number of the state in place of the formula that updates it."""
+    for before in (x for x in atoms(rate) if play.updated(work, x) != x):
+        now = play.updated(work, before)
+        named = {
+            x: work.algebra.normal(x - Rewriter(work).simplified(now) + now) for x in work.algebra.bases(rate)
+        }
+        shorter = replaced(rate, {x: y for x, y in named.items() if len(atoms(y)) < len(atoms(x))})
+        if shorter != rate:
+            return shorter
+    return rate
 
 
 def _is_known(work: Workspace, base: Term) -> bool:

@@ -14,6 +14,7 @@ from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import by_cases
 from regretkit_proofs.tactic.one_arm import with_one_arm
 from regretkit_proofs.tactic.potentials import potentials
+from regretkit_proofs.tactic.runs import is_fixed
 from regretkit_proofs.tactic.terms import at_most, excess, is_named
 from regretkit_proofs.tactic.tidying import tidied
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
@@ -102,8 +103,9 @@ class _Regime:
     @cached_property
     def target(self) -> Target:
         target = self.whole
-        if self.hypotheses:
-            target = Target(groundwork.workspace(target.work.proof, self.hypotheses, target.work))
+        assumed = [*self.hypotheses, *(x for x in target.premises if is_fixed(target.work.language, x))]
+        if assumed:
+            target = Target(groundwork.workspace(target.work.proof, assumed, target.work))
         work = target.work
         work.features = [x for x in target.summands if is_named(x)]
         work.weights = list(play.proportions(work)) if "code: p" in work.setting.facts else []

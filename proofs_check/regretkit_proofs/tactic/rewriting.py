@@ -140,12 +140,12 @@ class Rewriter:
 def _branch(rewriter: Rewriter, atom: Term) -> Lemma | None:
     if not is_call(atom, "when") or is_named(atom):
         return None
-    (z, x, y), samples = arguments(atom), rewriter.work.samples
-    if samples.holds(Comparison(z, ">", ZERO)):
+    z, x, y = arguments(atom)
+    if rewriter.work.tries(Comparison(z, ">", ZERO)):
         return by_axiom(equal(atom, x), "first branch", z=z, x=x, y=y)
-    return (
-        by_axiom(equal(atom, y), "second branch", z=z, x=x, y=y) if samples.holds(at_most(z, ZERO)) else None
-    )
+    if rewriter.work.tries(at_most(z, ZERO)):
+        return by_axiom(equal(atom, y), "second branch", z=z, x=x, y=y)
+    return None
 
 
 def _unrolled(rewriter: Rewriter, atom: Term) -> Lemma | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from regretkit_proofs.kernel.language import ARITHMETIC, SURE, Language, Sequent, calls_among, t
 from regretkit_proofs.kernel.setting import Setting
-from regretkit_proofs.tactic.terms import at_most, body, is_call
+from regretkit_proofs.tactic.terms import at_most, atoms, body, excess, is_call
 from regretkit_reference.claim import COST_RANGES, Claim
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
@@ -23,7 +23,6 @@ Array = NDArray[np.float64]  # by sample, round and arm; it broadcasts along the
 Mask = NDArray[np.bool_]
 ROUNDS = 6
 NOISE = 1e-9
-MAX_EXPONENT = 300  # beyond it a value is unknown, and is not taken for 0
 
 
 def _array(x: object) -> Array:
@@ -33,6 +32,8 @@ def _array(x: object) -> Array:
 
 class Samples:
     """Each unknown in `given` has its values there. One that is NaN, or not `valid`, is passed over."""
+
+    max_exponent = 300  # beyond it a value is unknown, and is not taken for 0
 
     def __init__(self, given: Mapping[Term, Array], language: Language, width: int = 1) -> None:
         self.given, self.language = {x: _array(values) for x, values in given.items()}, language
@@ -138,7 +139,11 @@ class Samples:
         operands = [self.value(each) for each in x.arguments]
         if x.function in ARITHMETIC:
             result = FUNCTIONS[x.function](*operands)
-            return np.where(abs(operands[0]) > MAX_EXPONENT, np.nan, result) if is_call(x, "exp") else result
+            return (
+                np.where(abs(operands[0]) > self.max_exponent, np.nan, result)
+                if is_call(x, "exp")
+                else result
+            )
         match x.function:
             case "sum_i":
                 return np.where(self.present, operands[0], 0).sum(axis=2)
@@ -171,6 +176,8 @@ class Runs(Samples):
         self.random, self.facts = np.random.default_rng(0), setting.facts
         self.shape = (len(self.present), ROUNDS + 1, self.arms.size)
         self.tables = {name: np.full(self.shape, np.nan) for name in setting.processes}
+        stated = [fact.statement for name, fact in setting.facts.items() if name.startswith("range ")]
+        self.ranges = [*stated, *(x for x in setting.goals[-1].conditions if is_fixed(self.language, x))]
         self._deal(claim)
         if not played:
             return
@@ -182,7 +189,7 @@ class Runs(Samples):
             self._play(number, order)
         rounds = _array([np.arange(1, ROUNDS + 1)])
         self.given[t] = self.values[t] = rounds
-        self.valid = self.present & (rounds <= self.given[Symbol("T")])
+        self.valid = self.valid & (rounds <= self.given[Symbol("T")])
         if "p" in self.tables:  # rounding swamps a run in which an arm has almost no weight left
             faint = (self.tables["p"] > 0) & (self.tables["p"] < 1e-9) & self.present
             self.valid = self.valid & (faint.any(axis=2, keepdims=True).cumsum(axis=1)[:, 1:] == 0)
@@ -204,15 +211,30 @@ class Runs(Samples):
             self.tables["outcome"][:], self.tables["tie"][:] = random.integers(2, size=(2, *rows))
         else:
             self.tables["c"][:] = costs.round() if claim.costs == "binary" else low + (high - low) * costs
-        for name, process in self.language.processes.items():
-            if process.moment == SURE:
-                weights = random.random((shape[0], 1, shape[2])) ** random.choice([1, 6], (shape[0], 1, 1))
-                self.tables[name][:] = weights / np.where(self.present, weights, 0).sum(axis=2, keepdims=True)
+        self._choose_the_vectors()
         if claim.rule is None:
             name = "guess" if claim.game == "advice" else "p"
             weights = np.where(self.present, random.random(shape) ** 3, 0)
             shares = weights / weights.sum(axis=2, keepdims=True)
             self.tables[name][:] = random.integers(2, size=rows) if name == "guess" else shares
+
+    def _choose_the_vectors(self) -> None:
+        """The comparator and the parameters that have no formula, within their ranges if a few tries allow."""
+        random, shape = self.random, (self.shape[0], 1, self.shape[2])
+        names = [name for name, process in self.language.processes.items() if process.moment == SURE]
+        unmet = np.ones((shape[0], 1, 1), bool)
+        for scale in (1, None, 1 / 2, 1 / 10, None) if names else ():
+            for name in names:
+                weights = random.random(shape) ** random.choice([1, 4], (shape[0], 1, 1))
+                whole = np.where(self.present, weights, 0).sum(axis=2, keepdims=True)
+                chosen = weights / whole if scale is None or name == "u" else scale * weights
+                self.tables[name][:] = np.where(unmet, chosen, self.tables[name])
+            trial = self.having({})
+            unmet = np.any(
+                [unmet & False, *(trial.broken(x).any(axis=(1, 2), keepdims=True) for x in self.ranges)],
+                axis=0,
+            )
+        self.valid = self.valid & (~unmet if names else True)
 
     def _play(self, number: int, order: list[str]) -> None:
         now = self._at(number)
@@ -274,6 +296,16 @@ class Runs(Samples):
 
     def obeys(self, sequent: Sequent) -> bool:
         return self.where(sequent.conditions).holds(sequent.statement)
+
+
+def is_fixed(language: Language, premise: Comparison) -> bool:
+    """Whether it speaks of vectors that are chosen before the game, and of nothing else that has atoms."""
+    parts = distinct_parts(excess(premise))
+    return (
+        bool(atoms(premise))
+        and language.moment(excess(premise)) == SURE
+        and not calls_among(parts, "E", "sum_t")
+    )
 
 
 def _entries(table: Array, rounds: Array, arms: Array) -> Array:

@@ -18,6 +18,7 @@ from regretkit_proofs.tactic.terms import (
     atoms,
     earlier,
     on_arm,
+    outwardly_swapped,
     over_arms,
     over_rounds,
     put,
@@ -41,14 +42,15 @@ def _regrets(target: Target, weights: Term, vector: Term) -> Term:
     """What the weights are the positive part of, without any guess at the next round."""
     for base in target.work.algebra.bases(weights):
         if vector in atoms(base) and base != vector:
-            parts = target.work.algebra.split(
-                arguments(base)[0], lambda x: x in play.state_in(target.work, x)
+            guesses = [x for x in play.state_in(target.work, base) if x != vector and not _adds_up(target, x)]
+            return target.work.algebra.normal(
+                outwardly_swapped(arguments(base)[0], dict.fromkeys(guesses, ZERO))
             )
-            lasting = [
-                scale * x for x, scale in parts.items() if x != ONE and play.accumulates(target.work, x)
-            ]
-            return target.work.algebra.normal(sum(lasting, ZERO))
     return vector
+
+
+def _adds_up(target: Target, x: Term) -> bool:
+    return x not in atoms(Rewriter(target.work).simplified(play.updated(target.work, x) - x))
 
 
 def _gain(target: Target, regrets: Term) -> Term | None:

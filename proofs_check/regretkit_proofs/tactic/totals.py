@@ -19,8 +19,10 @@ from regretkit_proofs.tactic.terms import (
     in_round,
     is_call,
     is_named,
+    mentions,
     named,
     needs,
+    on_arm,
     outwardly_swapped,
     over_arms,
     over_rounds,
@@ -33,12 +35,13 @@ from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.claim import QUANTITIES
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, rewritten
+from regretkit_reference.formula.vocabulary import name_of
 
 
 def of_totals(work: Workspace) -> Rewriter:
     """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
     quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
-    return Rewriter(work, quantities, [_over_rounds, _expected, _least])
+    return Rewriter(work, quantities, [_over_rounds, _expected, _least, _added_up_by_the_rule])
 
 
 def expected(x: Term) -> Term:
@@ -73,6 +76,24 @@ def _over_rounds(rewriter: Rewriter, atom: Term) -> Lemma | None:
     form = by_summands(work, Rewriter(work).simplified(x))
     opened = Rewriter(work, [unnamed(each) for each in distinct_parts(form, x) if is_named(each)])
     return opened.linear(atom, form)
+
+
+def _added_up_by_the_rule(rewriter: Rewriter, atom: Term) -> Lemma | None:
+    """A part of the state that is a running total."""
+    work, name = rewriter.work, name_of(atom)
+    if f"code: next {name}" not in work.setting.facts or arguments(atom)[0] != T or at_any_arm(atom) != atom:
+        return None
+    now, plain = up_to_now(work, atom), Rewriter(work)
+    gain = plain.simplified(now - earlier(now))
+    wanted = distinct_parts(excess(work.setting.goals[-1].statement))
+    if mentions(gain, name) or not (atom in wanted or not on_arm(atom)):
+        return None
+    statement = equal(now, plain.simplified(put(now, t=ZERO)) + over_rounds(gain, t))
+
+    def onward(inner: Workspace, hypothesis: Fact) -> Fact:
+        return Rewriter(inner).combine(statement, "the rule adds it up", more=[hypothesis])
+
+    return Lemma(put(statement, t=T), lambda _: work.at(induction(work, statement, onward)[1], t=T))
 
 
 def _exchanged(work: Workspace, atom: Term, x: Term) -> Fact:

@@ -7,7 +7,7 @@ from regretkit_proofs.tactic import play
 from regretkit_proofs.tactic.knowledge import by_cases
 from regretkit_proofs.tactic.mirrors import ENTROPY
 from regretkit_proofs.tactic.potentials import Potential, floors
-from regretkit_proofs.tactic.rewriting import Rewriter
+from regretkit_proofs.tactic.rewriting import Rewriter, stated
 from regretkit_proofs.tactic.terms import (
     COST,
     LOSS,
@@ -16,6 +16,8 @@ from regretkit_proofs.tactic.terms import (
     body,
     earlier,
     equal,
+    excess,
+    in_round,
     is_call,
     on_arm,
     outwardly_swapped,
@@ -23,7 +25,7 @@ from regretkit_proofs.tactic.terms import (
 )
 from regretkit_proofs.tactic.workspace import Fact, Workspace
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 from regretkit_reference.formula.vocabulary import name_of
 
 ADVICE, OUTCOME, GUESS = map(read_term, ("advice(t, i)", "outcome(t)", "guess(t)"))
@@ -37,9 +39,16 @@ def potentials(work: Workspace) -> Iterator[Potential]:
     voted = arguments(body(arguments(guess)[0]))[0]
     ((weights, scale),) = algebra.split(plain.simplified(voted), on_arm).items()
     after = play.updated(work, weights)
-    factor = algebra.normal(plain.simplified(after / weights))
+    moved = outwardly_swapped(
+        after,
+        {
+            x: stated(work, f"code: next {name_of(x)}").statement.right
+            for x in atoms(after)
+            if on_arm(x) and in_round(x)
+        },
+    )
     right, wrong = (
-        plain.simplified(outwardly_swapped(factor, {ADVICE: bit, OUTCOME: ZERO})) for bit in (ZERO, ONE)
+        plain.simplified(replaced(moved, {ADVICE: bit, OUTCOME: ZERO}) / weights) for bit in (ZERO, ONE)
     )
     if not all(work.samples.is_sure(x) and not on_arm(x) for x in (right, wrong)):
         return
@@ -71,7 +80,9 @@ def _by_bits(work: Workspace, goal: Comparison) -> Fact:
 
     def split(inner: Workspace, pending: Sequence[Term], values: list[Fact]) -> Fact:
         if not pending:
-            return inner.combine(goal, "put in the bits", (), [*definitions, *values])
+            return inner.combine(
+                goal, "put in the bits", (), [*Rewriter(inner).equations(goal), *definitions, *values]
+            )
         bit, *rest = pending
         zero = equal(bit, ZERO)
 
@@ -83,12 +94,12 @@ def _by_bits(work: Workspace, goal: Comparison) -> Fact:
 
         return by_cases(inner, zero, one_value)
 
-    definitions = [*Rewriter(work).equations(goal), work.fact("c"), work.fact("loss")]
-    present = {
-        x
-        for each in (goal, *(fact.statement for fact in definitions if fact.statement.left in atoms(goal)))
-        for x in atoms(each)
-    }
+    definitions = [work.fact("c"), work.fact("loss")]
+    sides = [
+        Rewriter(work).simplified(excess(goal)),
+        *(x.statement.right for x in definitions if x.statement.left in atoms(goal)),
+    ]
+    present = distinct_parts(excess(goal), *sides)
     return split(work, [x for x in (ADVICE, OUTCOME, GUESS) if x in present], [])
 
 

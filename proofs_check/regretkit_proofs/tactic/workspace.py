@@ -41,6 +41,14 @@ class Lemma(NamedTuple):
     proof: Callable[["Workspace"], Fact]
 
 
+class Mixture(NamedTuple):
+    """The play is a multiple of the distribution `share`, plus `fixed`."""
+
+    share: Term
+    fixed: Term
+    inverse: Lemma | None  # the share in terms of the play, unless that multiple may be 0
+
+
 class Workspace:
     def __init__(
         self, proof: Proof, samples: Samples, search: Callable[["Workspace", Comparison], Fact]
@@ -54,10 +62,9 @@ class Workspace:
         self.sums: dict[Term, Lemma] = {}  # equations for sums of monomials
         self.distributions: list[Term] = []
         self.equations: list[Lemma] = []  # for atoms that have a simpler name
-        self.later: list[Lemma] = []  # equations to use once nothing curved is left
+        self.mixture: Mixture | None = None
         self.features: list[Term] = []  # the summands of the claim's own totals
         self.weights: list[Term] = []  # what the play is in proportion to
-        self.rates: list[Term] = []  # the parameters
         self.remarks: list[str] = []  # for the user, on what could not be proved
         self.outside_the_case: Workspace | None = None
         self.general = self  # the same, but with no assumption on the round
@@ -75,10 +82,15 @@ class Workspace:
         inner.algebra, inner.failed = Algebra(samples) if samples else self.algebra, {}
         inner.lemmas, inner.relations = list(self.lemmas), list(self.relations)
         inner.sums, inner.distributions = dict(self.sums), list(self.distributions)
-        inner.later, inner.outside_the_case = list(self.later), None
+        inner.outside_the_case = None
         if not any("t" in free(each.left - each.right) for each in inner.standing):
             inner.general = inner
         return inner
+
+    @property
+    def typical(self) -> Samples:
+        """Samples to guess bounds from, even in a case that none of them meets."""
+        return self.samples if self.samples.valid.any() else self.algebra.samples
 
     # What can be cited.
 
@@ -121,6 +133,8 @@ class Workspace:
         """Raises `Stuck` if the search finds no proof."""
         if found := self.known(goal):
             return found
+        if goal in self.standing:
+            return self.settled(self.assumed(goal))
         outside = self.outside_the_case
         if outside is not None and (found := outside.tries(goal)):
             return found
@@ -210,7 +224,7 @@ class Workspace:
 
     def _sign(self, x: Term) -> Comparison | None:
         signs = (at_most(ZERO, x, strict) for strict in (True, False))
-        sign = next((each for each in signs if self.samples.holds(each) and not self.is_pending(each)), None)
+        sign = next((each for each in signs if self.typical.holds(each) and not self.is_pending(each)), None)
         return next((each for each in self.standing if each.ascending() == sign), sign)
 
     def _step(self, goal: Comparison, reason: str, facts: Sequence[Fact]) -> Step:
