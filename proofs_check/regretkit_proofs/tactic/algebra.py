@@ -171,8 +171,7 @@ class Algebra:
             case "min", [u, v] if not u or not v:
                 return self.expanded(-call("max", -written(u or v), 0))
             case "max", [u, v] if not u or not v:
-                sign = self.samples.sign(written(u or v))
-                return (u or v) if sign > 0 else {} if sign else _single(call("max", written(u or v), 0))
+                return self._positive_part(u or v)
             case "abs", [u] if sign := self.samples.sign(written(u)):
                 return _scaled(u, sign)
         return _single(call(x.function, *map(self.normal, x.arguments)))
@@ -264,13 +263,23 @@ class Algebra:
         whole = self._whole(u)
         if len(whole) == 1:
             ((monomial, scale),) = whole.items()
-            if scale > 0 and all(self.samples.sign(base) > 0 for base, _ in monomial):
+            signs = {base: self.samples.sign(base) for base, _ in monomial}
+            if all(signs.values()):
+                sizes = ((base if signs[base] > 0 else -base, power) for base, power in monomial)
                 logarithms = (
                     _scaled(self.expanded(body(x)) if is_call(x, "exp") else _single(call("log", x)), power)
-                    for x, power in (*monomial, *_primes(scale))
+                    for x, power in (*sizes, *_primes(abs(scale)))
                 )
                 return _added(*logarithms)
         return _single(call("log", written(u)))
+
+    def _positive_part(self, u: Polynomial) -> Polynomial:
+        if sign := self.samples.sign(written(u)):
+            return u if sign > 0 else {}
+        scale = product(
+            tuple(x for x in _common(u) if self._is_constant(x[0]) and self.samples.sign(x[0]) > 0)
+        )
+        return self._times(self.expanded(scale), _single(call("max", self.normal(written(u) / scale), 0)))
 
 
 def _sorted(factors: Iterable[tuple[Term, Fraction]]) -> Monomial:

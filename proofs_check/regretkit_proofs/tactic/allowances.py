@@ -14,7 +14,7 @@ from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ONE
 
-MAX_DEPTH, MAX_CHOICES = 5, 30
+MAX_DEPTH, MAX_CHOICES, TURN = 5, 30, 3
 
 
 class Allowance(NamedTuple):
@@ -28,12 +28,21 @@ def allowances(rewriter: Rewriter, x: Term, depth: int = MAX_DEPTH) -> Iterator[
     moves = next(filter(None, each_place), None) or list(in_terms_of_the_play(rewriter, x))
     if not moves:
         yield from _fitted(rewriter, x)
-    for move in moves if depth else ():
-        rewriter.work.proof.budget.check()
-        with suppress(*DEAD_ENDS):
-            after = move.rewriter or rewriter
-            for rest in allowances(after, after.simplified(move.bound), depth - 1):
-                yield Allowance(rest.bound, partial(_chained, after, x, move, rest))
+    # In turn, since one way of going on may have many allowances that are all too large.
+    ways = [_after(rewriter, x, move, depth - 1) for move in moves if depth]
+    while ways:
+        way = ways.pop(0)
+        if found := list(islice(way, TURN)):
+            yield from found
+            ways.append(way)
+
+
+def _after(rewriter: Rewriter, x: Term, move: Move, depth: int) -> Iterator[Allowance]:
+    rewriter.work.proof.budget.check()
+    with suppress(*DEAD_ENDS):
+        after = move.rewriter or rewriter
+        for rest in allowances(after, after.simplified(move.bound), depth):
+            yield Allowance(rest.bound, partial(_chained, after, x, move, rest))
 
 
 def _chained(rewriter: Rewriter, x: Term, move: Move, rest: Allowance) -> Fact:

@@ -44,7 +44,8 @@ def mean(rewriter: Rewriter, x: Term) -> Lemma:
     work, algebra = rewriter.work, rewriter.algebra
     estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
     opened = rewriter.also(
-        [*estimate, *[unnamed(x)] * is_named(x)] if is_named(x) else estimate, [_one_or_the_others, _if_drawn]
+        [*estimate, *[unnamed(x)] * is_named(x)] if is_named(x) else estimate,
+        [_one_or_the_others, partial(on_a_bit, DRAWN)],
     )
     missed, drawn = _branches(opened, opened.simplified(x))
     extra = algebra.normal(drawn - missed)
@@ -93,35 +94,36 @@ def _one_or_the_others(rewriter: Rewriter, atom: Term) -> Lemma | None:
     return rewriter.linear(atom, form, partial(_for_both_values, rewriter))
 
 
-def _if_drawn(rewriter: Rewriter, atom: Term) -> Lemma | None:
-    """A conditional on the draw, as arithmetic."""
-    if not is_call(atom, "when") or unknowns(test := arguments(atom)[0]) != (DRAWN,):
+def on_a_bit(bit: Term, rewriter: Rewriter, atom: Term) -> Lemma | None:
+    """A conditional on something that is 0 or 1, as arithmetic."""
+    if not is_call(atom, "when") or unknowns(test := arguments(atom)[0]) != (bit,):
         return None
-    samples, case = rewriter.work.samples, equal(DRAWN, ZERO)
+    samples, case = rewriter.work.samples, equal(bit, ZERO)
     taken = (samples.where([each]).holds(Comparison(test, ">", ZERO)) for each in (case, case.negated()))
-    missed, drawn = (arguments(atom)[1 if first else 2] for first in taken)
-    goal = equal(atom, missed + DRAWN * (drawn - missed))
-    return Lemma(
-        goal,
-        lambda work: by_cases(
-            work, case, lambda inner: Rewriter(inner).combine(goal, "take the branch", more=[_bit(inner)])
-        ),
-    )
+    at_zero, at_one = (arguments(atom)[1 if first else 2] for first in taken)
+    goal = equal(atom, at_zero + bit * (at_one - at_zero))
+
+    def in_one_case(work: Workspace) -> Fact:
+        return Rewriter(work).combine(goal, "take the branch", more=[_value_of(work, bit)])
+
+    return Lemma(goal, lambda work: by_cases(work, case, in_one_case))
 
 
-def _bit(work: Workspace) -> Fact:
-    """The value of the indicator, in a workspace that assumes that it is 0 or that it is not."""
-    if equal(DRAWN, ZERO) in work.standing:
-        return work.assumed(equal(DRAWN, ZERO))
-    facts = [work.assumed(equal(DRAWN, ZERO).negated()), work.axiom("indicator", a=ARM)]
-    return work.known(equal(DRAWN, ONE)) or work.step(equal(DRAWN, ONE), "it is 0 or 1", facts)
+def _value_of(work: Workspace, bit: Term) -> Fact:
+    """In a workspace that assumes that it is 0, or that it is not."""
+    if equal(bit, ZERO) in work.standing:
+        return work.assumed(equal(bit, ZERO))
+    facts = [work.assumed(equal(bit, ZERO).negated()), work.show(equal(bit**2, bit))]
+    return work.known(equal(bit, ONE)) or work.step(equal(bit, ONE), "it is 0 or 1", facts)
 
 
 def _for_both_values(rewriter: Rewriter, goal: Comparison, more: list[Fact] | None = None) -> Fact:
     work, case = rewriter.work, equal(DRAWN, ZERO)
     equations = [*(more or []), *rewriter.equations(goal, *(each.statement.right for each in more or []))]
     reason = "put in whether the arm is drawn"
-    return by_cases(work, case, lambda inner: inner.combine(goal, reason, (), [*equations, _bit(inner)]))
+    return by_cases(
+        work, case, lambda inner: inner.combine(goal, reason, (), [*equations, _value_of(inner, DRAWN)])
+    )
 
 
 def _draw(work: Workspace) -> Fact:

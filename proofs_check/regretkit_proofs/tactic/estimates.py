@@ -145,7 +145,7 @@ def _of_exp(rewriter: Rewriter, y: Term, side: int) -> Iterator[Textbook]:
 
 def _of_log(rewriter: Rewriter, z: Term, side: int) -> Iterator[Textbook]:
     algebra = rewriter.algebra
-    for anchor in dict.fromkeys([ONE, *_anchors(rewriter, z), *softmax.centres(rewriter, z)]):
+    for anchor in dict.fromkeys([ONE, *softmax.centres(rewriter, z), *_anchors(rewriter, z)]):
         if anchor == ZERO or not _feedback(rewriter, z):
             continue
         values = {"x": algebra.normal(z / anchor - 1)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import product
 
 import numpy as np
@@ -23,10 +23,11 @@ from regretkit_proofs.tactic.terms import (
     unknowns,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Workspace
-from regretkit_reference.formula import Term, term
+from regretkit_reference.formula import Number, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 
 MULTIPLES = tuple(map(Fraction, ("1/8", "1/4", "1/2", "1", "2", "4")))
+LATER = 1000
 BASICS = (ONE, LOSS, COST)
 
 
@@ -63,7 +64,13 @@ def options(work: Workspace, x: Term) -> list[Term]:
         if rate := _small_part(work, x, base):  # as in p/(p + gamma), which is 1 but for a multiple of gamma
             with suppress(*DEAD_ENDS):
                 limit = exact_part(work, Rewriter(work).simplified(replaced(x, {base: base - rate})))
-                found[:0] = [limit + rate * each for each in _fits(work, algebra.normal((x - limit) / rate))]
+                # The rounds that are sampled may all be early ones, in which the rate is still large.
+                later = replaced(x, {base: base - rate + rate / LATER})
+                found[:0] = _fits(work, x, later)
+                rest = algebra.normal((x - limit) / rate)
+                found[:0] = [
+                    limit + rate * each for each in _fits(work, rest, (later - limit) / (rate / LATER))
+                ]
     return list(dict.fromkeys(map(algebra.normal, found)))
 
 
@@ -77,19 +84,20 @@ def _small_part(work: Workspace, x: Term, base: Term) -> Term | None:
     return rate if rate is not None and work.samples.holds(at_most(ZERO, rate, strict=True)) else None
 
 
-def _fits(work: Workspace, x: Term) -> Iterator[Term]:
+def _fits(work: Workspace, x: Term, *others: Term) -> Iterator[Term]:
     if work.samples.holds(at_most(x, ZERO)):
         yield ZERO
         return
     least = [1 / work.mixture.fixed] if work.mixture and work.claim.game == "bandit" else []
     for unit in (ONE, *work.features, LOSS, COST, 1 - COST, 1 - LOSS, *least):
-        if (on_arm(x) or not on_arm(unit)) and (bound := multiple(work, x, unit)) is not None:
+        if (on_arm(x) or not on_arm(unit)) and (bound := multiple(work, x, unit, *others)) is not None:
             yield bound
 
 
-def multiple(work: Workspace, x: Term, unit: Term) -> Term | None:
-    """The least simple multiple of the unit, by a power of K, that seems to bound x."""
-    values, units, sizes = work.samples.seen(x, unit, K)
+def multiple(work: Workspace, x: Term, unit: Term, *others: Term) -> Term | None:
+    """The least simple multiple of the unit, by a power of K, that seems to bound x and the others."""
+    highest = reduce(partial(call, "max"), others, x)
+    values, units, sizes = work.samples.seen(highest, unit, K)
     usable = units > 1e-9
     if not usable.any() or (units < -1e-9).any():
         return None
@@ -97,10 +105,20 @@ def multiple(work: Workspace, x: Term, unit: Term) -> Term | None:
     few, many = (ratios[chosen].max(initial=0) for chosen in ((sizes > 2) & (sizes <= 8), sizes >= 24))
     growth = round(2 * np.log(many / few) / np.log(4.5)) / 2 if few > 0 and many > 0 else 0
     scales = [abs(scale) for scale in work.algebra.expanded(x).values()]
-    for power in (Fraction(growth), Fraction(growth + 0.5)) if -3 <= growth <= 2 and scales else ():
+    # The sum of p**n is K**(1 - n) at the uniform distribution.
+    exponents = map(body, calls_among(distinct_parts(x), "**"))
+    shares = (1 - each.value for each in exponents if isinstance(each, Number))
+    powers = {
+        Fraction(growth),
+        Fraction(growth + 0.5),
+        *(each for each in shares if abs(each - growth) < 1 / 3),
+    }
+    for power in (
+        sorted(powers, key=lambda each: (each.denominator <= 2, each)) if -3 <= growth <= 2 and scales else ()
+    ):
         for number in sorted({each * scale for each in MULTIPLES for scale in (min(scales), max(scales))}):
             bound = work.algebra.normal(term(number) * K**power * unit)
-            if work.samples.holds(at_most(x, bound)):
+            if work.samples.holds(at_most(highest, bound)):
                 return bound
     return None
 

@@ -163,7 +163,7 @@ def _learn_the_state(work: Workspace) -> None:
 
 
 def _of_the_play(work: Workspace) -> list[Comparison]:
-    """If the play is a function of the state that nothing normalises, the state must keep it a distribution."""
+    """If nothing normalises the play, the state must keep it a distribution."""
     if "code: p" not in work.setting.facts:
         return []
     formula = work.setting.facts["code: p"].statement.right

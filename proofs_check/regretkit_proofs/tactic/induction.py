@@ -6,9 +6,9 @@ from functools import partial
 from regretkit_proofs.kernel.derivation import Inference
 from regretkit_proofs.kernel.language import T, t
 from regretkit_proofs.kernel.real.sequent import gap
-from regretkit_proofs.tactic.knowledge import simplified
+from regretkit_proofs.tactic.knowledge import simplified, to_show
 from regretkit_proofs.tactic.rewriting import learn_sum
-from regretkit_proofs.tactic.terms import body, earlier, equal, is_call, on_arm, put
+from regretkit_proofs.tactic.terms import at_most, body, earlier, equal, is_call, on_arm, put
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
@@ -58,7 +58,9 @@ def learn(work: Workspace, lemma: Lemma) -> None:
     left, relation, right = lemma.statement.left, lemma.statement.relation, lemma.statement.right
     if relation == "==" and is_call(left, "sum_i"):
         learn_sum(work, lemma)
-        work.distributions += [body(left)] * (right == ONE and body(left) not in work.distributions)
+        if right == ONE and body(left) not in work.distributions:
+            work.distributions.append(body(left))
+            work.lemmas.append(to_show(at_most(body(left), ONE)))
     work.lemmas += [lemma, *simplified(work, lemma)]
     work.relations += [lemma] * (relation != "!=")
 

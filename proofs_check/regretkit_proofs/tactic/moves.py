@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 
 def in_terms_of_the_play(rewriter: Rewriter, x: Term) -> Iterator[Move]:
-    """The play mixes a distribution q with a fixed one. Write q in terms of p, or bound what the mixing costs."""
+    """If p mixes q with a fixed distribution: write q in terms of p, or bound what the mixing costs."""
     work, mixture = rewriter.work, rewriter.work.mixture
     if mixture is None or mixture.share not in distinct_parts(x):
         return

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import calls_among, t
+from regretkit_proofs.tactic import drawing
 from regretkit_proofs.tactic.induction import learn
 from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated, unnamed
 from regretkit_proofs.tactic.showing import by_rewriting
@@ -118,7 +119,8 @@ def in_terms_of_the_core(work: Workspace) -> Rewriter:
 def linked(work: Workspace, x: Term, value: Term) -> Rewriter:
     """One that writes a vector of the state in terms of q, given that x equals the value."""
     for vector in state_in(work, x)[:1]:
-        return Rewriter(work, [by_the_code(equal(vector, _solved(work, x, value, vector)))])
+        rules = [partial(drawing.on_a_bit, COST)] if work.claim.costs == "binary" else []
+        return Rewriter(work, [by_the_code(equal(vector, _solved(work, x, value, vector)))], rules)
     raise Stuck("the play does not depend on the state")
 
 

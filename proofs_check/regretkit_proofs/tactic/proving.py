@@ -26,7 +26,7 @@ from regretkit_reference.formula import Comparison, Term, term
 from regretkit_reference.formula.algebra import ZERO
 
 SEVERAL = Comparison(K, ">=", term(2))
-MAX_BOUNDS, MAX_TRIES = 150, 3  # from one potential: those that are looked at, and those that seem to do
+MAX_BOUNDS, MAX_TRIES = 300, 3  # from one potential: those that are looked at, and those that seem to do
 
 
 class Attempt(NamedTuple):
@@ -51,7 +51,7 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
         return Attempt(tidied(proof.derivation(*reached, last)), _on_hints(work.remarks))
     rounds = [each for each in work.remarks if each.startswith(bounding.ONE_ROUND)]
     return Attempt(
-        remarks=(*_on_hints(work.remarks), *sorted(rounds, key=lambda each: "; it fails" in each)[:1])
+        remarks=(*_on_hints(work.remarks), *sorted(rounds, key=lambda each: ("; it fails" in each, each.index(";")))[:1])
     )
 
 

@@ -188,7 +188,8 @@ def sifted(work: Workspace, x: Term, mark: Term, atom: Term) -> Fact:
     if atom == one.statement.left:
         return one
     sifting = work.axiom("sifting", x=x, a=body(mark))
-    each = work.step(equal(body(atom), there * mark), "only one arm counts", [sifting])
+    ordered = [] if body(atom) == mark * x else [work.combine(equal(body(atom), mark * x), "multiply out")]
+    each = work.step(equal(body(atom), mark * there), "only one arm counts", [*ordered, sifting])
     facts = [one, work.linearity("sum_i", each), work.over("sum_i", each)]
     return work.step(equal(atom, there), "sum over the arms", facts)
 

@@ -127,6 +127,10 @@ class Samples:
                 return abs(self.value(x)) + self.size(operand) / abs(self.value(operand))
             case Call("sum_i", (operand,)):
                 return _array(np.where(self.present, self.size(operand), 0).sum(axis=2))
+            case Call("min_i", (operand,)):
+                return _array(np.where(self.present, self.size(operand), 0).max(axis=2))
+            case Call("sum_t", (last, _)):
+                return abs(self.value(x)) + abs(self.value(last)) / 1000
             case Call("when", (test, first, second)):
                 return np.where(self.value(test) > 0, self.size(first), self.size(second))
         return abs(self.value(x))
@@ -219,7 +223,7 @@ class Runs(Samples):
             self.tables[name][:] = random.integers(2, size=rows) if name == "guess" else shares
 
     def _choose_the_vectors(self) -> None:
-        """The comparator and the parameters that have no formula, within their ranges if a few tries allow."""
+        """The comparator and the free parameters, within their ranges if a few tries allow."""
         random, shape = self.random, (self.shape[0], 1, self.shape[2])
         names = [name for name, process in self.language.processes.items() if process.moment == SURE]
         unmet = np.ones((shape[0], 1, 1), bool)

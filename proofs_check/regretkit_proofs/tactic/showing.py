@@ -43,7 +43,7 @@ def search(work: Workspace, goal: Comparison) -> Fact:
 
 def _attempts(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     for lemma in work.lemmas:
-        if lemma.statement.ascending() == goal.ascending():
+        if lemma.statement.ascending() == goal.ascending():  # one that is itself to be shown finds it pending
             yield partial(lemma.proof, work)
     if combination.is_evident(goal, []):
         yield partial(work.step, goal, "by the rules of signs")

@@ -1,0 +1,251 @@
+"""Bounds on rules that have no written derivation: found, checked, saved, and refused once they are false."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from regretkit.formats.claim_files import entry
+from regretkit.formats.proof import read_proof, write_proof
+from regretkit_proofs.kernel import Rejected, check
+from regretkit_proofs.tactic.proving import attempt
+from regretkit_reference.effort import Budget
+
+RATE, SMALL = {"eta": "eta > 0"}, {"eta": "0 < eta <= 1/2"}
+WEIGHTS = "w(i) = 1 | p(i) = proportional(w(i))"
+HEDGE = "regret <= log(K)/eta + eta*T/8"
+ESTIMATE = "drawn(i)*seen/p(i)"
+ROOT = "x = solve(sum_i(1/(y(i) - x)**2) == 1, min_i(y(i)) - sqrt(K), min_i(y(i)) - 1)"
+
+# The game, the start, the play and the update; the parameters' ranges; the claim; and its other keys.
+QUICK = {
+    "weights": (f"full | {WEIGHTS} | w(i) *= exp(-eta*c(i))", RATE, HEDGE, {}),
+    "prod": (
+        f"full | {WEIGHTS} | w(i) *= 1 - eta*c(i)",
+        {"eta": "0 < eta < 1"},
+        "regret(i) <= log(K)/eta + eta*sum_t(c(i)**2)",
+        {"given": ["eta <= 1/2"]},
+    ),
+    "matching": (
+        "full | R(i) = 0 | p(i) = proportional(max(R(i), 0)) | R(i) += loss - c(i)",
+        {},
+        "regret <= sqrt(K*T)",
+        {},
+    ),
+    "descent": (
+        "full | p(i) = 1/K | | p(i) = project(p(i) - eta*c(i))",
+        RATE,
+        "regret(u) <= sum_i((u(i) - 1/K)**2)/(2*eta) + eta/2*sum_t(sum_i(c(i)**2))",
+        {},
+    ),
+    "bandit": (
+        f"bandit | {WEIGHTS} | w(i) *= exp(-eta*{ESTIMATE})",
+        RATE,
+        "regret <= log(K)/eta + eta*K*T/2",
+        {},
+    ),
+    "vote": (
+        "advice | w(i) = 1 | guess = vote(w(i)) | w(i) *= 1 - c(i)/2",
+        {},
+        "mistakes <= 2.41*(best + log2(K))",
+        {},
+    ),
+}
+SLOW = {
+    "regrets, tuned in place": (
+        "full | R(i) = 0 | p(i) = proportional(exp(sqrt(8*log(K)/T)*R(i))) | R(i) += loss - c(i)",
+        {},
+        "regret <= sqrt(T*log(K)/2)",
+        {},
+    ),
+    "a capped rate": (
+        f"full | {WEIGHTS} | w(i) *= 1 - eta*c(i)",
+        {"eta": "0 <= eta < 1"},
+        "regret <= 2*sqrt(T*log(K))",
+        {"parameters": {"eta": "min(1/2, sqrt(log(K)/T))"}},
+    ),
+    "logarithms": (
+        "full | x(i) = -log(K) | p(i) = exp(x(i))"
+        " | y(i) = x(i) - eta*c(i); x(i) = y(i) - log(sum_i(exp(y(i))))",
+        RATE,
+        HEDGE,
+        {},
+    ),
+    "a falling rate": (
+        "full | L(i) = 0 | p(i) = proportional(exp(-L(i)/sqrt(t + 1))) | L(i) += c(i)",
+        {},
+        "regret <= sqrt(T + 1)*(log(K) + 1/4)",
+        {},
+    ),
+    "sharing": (
+        f"full | {WEIGHTS} | v(i) = w(i)*exp(-eta*c(i)); w(i) = (1 - a)*v(i) + a*sum_i(v(i))/K",
+        RATE | {"a": "0 < a < 1"},
+        "regret <= (log(K) - T*log(1 - a))/eta + eta*T/8",
+        {},
+    ),
+    "optimism": (
+        "full | w(i) = 1; m(i) = 0 | p(i) = proportional(w(i)*exp(-eta*m(i)))"
+        " | w(i) *= exp(-eta*c(i)); m(i) = c(i)",
+        RATE,
+        "regret <= log(K)/eta + eta/2*sum_t(max_i(abs(c(i) - previous(c(i))))**2)",
+        {},
+    ),
+    "second order": (
+        "full | L(i) = 0; V(i) = 0 | p(i) = proportional(exp(-eta*L(i) - eta**2*V(i)))"
+        " | L(i) += c(i); V(i) += c(i)**2",
+        SMALL,
+        "regret(i) <= log(K)/eta + eta*V(i)",
+        {},
+    ),
+    "predictive matching": (
+        "full | Q(i) = 0; m(i) = 0 | p(i) = proportional(max(Q(i) + m(i), 0))"
+        " | r(i) = loss - c(i); Q(i) = max(Q(i) + r(i), 0); m(i) = r(i)",
+        {},
+        "regret <= sqrt(sum_t(sum_i((r(i) - m(i))**2)))",
+        {},
+    ),
+    "lazy descent": (
+        "full | L(i) = 0 | p(i) = project(-L(i)/sqrt(K*t)) | L(i) += c(i)",
+        {},
+        "regret <= 3/2*sqrt(K*T)",
+        {},
+    ),
+    "exploration": (
+        f"bandit | w(i) = 1 | p(i) = (1 - g)*proportional(w(i)) + g/K | w(i) *= exp(-eta*{ESTIMATE})",
+        RATE | {"g": "0 < g <= 1"},
+        "pseudo_regret <= log(K)/eta + eta*K*T/2 + g*T",
+        {"adversary": "adaptive"},
+    ),
+    "a root": (
+        f"bandit | p(i) = 1/K | | y(i) = 1/sqrt(p(i)) + eta*{ESTIMATE}; {ROOT}; p(i) = 1/(y(i) - x)**2",
+        RATE,
+        "pseudo_regret <= 2*sqrt(K)/eta + eta*sqrt(K)*T",
+        {},
+    ),
+    "the state": (
+        "full | Q(i) = 0 | p(i) = proportional(Q(i)) | Q(i) = max(Q(i) + loss - c(i), 0)",
+        {},
+        "sum_i(Q(i)**2) <= K*T",
+        {},
+    ),
+}
+CASES = QUICK | SLOW
+NAMES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
+
+
+def claim_of(text, ranges, statement, others):
+    game, *phases = ([line.strip() for line in part.split(";") if line.strip()] for part in text.split("|"))
+    rule = dict(zip(("start", "play", "update"), phases, strict=True))
+    rule |= {
+        "game": game[0],
+        "name": "mine",
+        "parameters": {x: {"given": each} for x, each in ranges.items()},
+    }
+    return entry({"rule": rule, "claim": statement, **others}).claim
+
+
+def found(claim):
+    return attempt(claim, Budget.of(300))
+
+
+@cache
+def derivation(name):
+    return found(claim_of(*CASES[name])).derivation
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_bound_is_proved_with_no_hint_and_its_file_replays(name, tmp_path):
+    write_proof(tmp_path / "proof.json", derivation(name))
+    assert check(read_proof(tmp_path / "proof.json")).claim == claim_of(*CASES[name])
+
+
+# A change to the case's text or keys, each of which makes its claim false.
+SABOTAGE = [
+    ("weights", "eta*T/8", "eta*T/80"),
+    ("weights", "exp(-eta", "exp(eta"),
+    ("prod", "eta*sum_t", "eta/9*sum_t"),
+    ("prod", "eta <= 1/2", "eta > 0"),
+    ("matching", "sqrt(K*T)", "sqrt(K*T)/9"),
+    ("matching", "loss - c(i)", "c(i) - loss"),
+    ("descent", "/(2*eta)", "/(20*eta)"),
+    ("descent", "p(i) - eta", "p(i) + eta"),
+    ("bandit", "log(K)/eta", "log(K)/(9*eta)"),
+    ("bandit", "seen/p(i)", "seen"),
+    ("vote", "2.41", "2.4"),
+    ("vote", "c(i)/2", "c(i)/20"),
+]
+
+
+def sabotaged(name, old, new):
+    text, ranges, statement, others = CASES[name]
+    given = [each.replace(old, new) for each in others.get("given", [])]
+    claim = claim_of(text.replace(old, new), ranges, statement.replace(old, new), {"given": given})
+    assert claim != claim_of(*CASES[name])
+    return claim
+
+
+@pytest.mark.parametrize(("name", "old", "new"), SABOTAGE)
+def test_the_kernel_rejects_the_proof_for_a_sabotaged_claim(name, old, new):
+    with pytest.raises(Rejected):
+        check(replace(derivation(name), claim=sabotaged(name, old, new)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "old", "new"), SABOTAGE)
+def test_no_proof_is_found_for_a_sabotaged_claim(name, old, new):
+    assert attempt(sabotaged(name, old, new), Budget.of(8)).derivation is None
+
+
+def test_a_bandits_bound_in_hindsight_needs_an_oblivious_adversary():
+    with pytest.raises(Rejected, match="not yet known"):
+        check(replace(derivation("bandit"), claim=replace(derivation("bandit").claim, adversary="adaptive")))
+
+
+UNDEFINED = {
+    "no root": "full | n = 0 | x = solve(x**2 == -1, 0, 1); p(i) = 1/K + 0*x | n += 1",
+    "a pole for a root": "full | n = 0 | x = solve(1/x == 0, -1, 2); p(i) = 1/K + 0*x | n += 1",
+    "an empty bracket": "full | n = 0 | x = solve(x == 1/2, 1, 0); p(i) = 1/K + 0*x | n += 1",
+    "an undefined branch": "full | n = 0 | p(i) = 1/K | n = log(loss) if loss < 1 else 0",
+    "an undefined summand": "full | n = 0 | p(i) = 1/K | n = sum_i(1/c(i))",
+    "a branch for another arm": "full | n(i) = 0 | p(i) = 1/K | n(i) = sum_i(1/c(i)) if c(i) > 0 else 0",
+    "negative weights": "full | R(i) = 0 | p(i) = proportional(R(i)) | R(i) += loss - c(i)",
+    "no distribution": "full | n = 0 | p(i) = 1/(K + 1) | n += 1",
+    "half a guess": "advice | n = 0 | guess = 1/2 | n += 1",
+}
+
+
+@pytest.mark.parametrize("name", UNDEFINED)
+def test_a_rule_that_goes_wrong_proves_nothing(name):
+    result = found(claim_of(UNDEFINED[name], {}, "best <= T", {}))
+    assert result.derivation is None
+    assert "not shown to be defined" in result.remarks[0]
+
+
+def test_only_the_branch_that_is_taken_need_be_defined():
+    claim = claim_of("full | n = 0 | p(i) = 1/K | n = log(loss) if loss > 0 else 0", {}, "best <= T", {})
+    assert check(found(claim).derivation).claim == claim
+
+
+def hinted(statement, **hints):
+    return found(entry({"algorithm": "regret-matching-plus", "claim": statement, "proof": hints}).claim)
+
+
+def test_invariants_give_a_claim_that_no_potential_does():
+    statement = "Q(i) + regret(i) <= 2*sqrt(K*T)"
+    result = hinted(statement, invariants=["sum_i(Q(i)**2) <= K*t", "regret(i) <= Q(i)"])
+    assert result.remarks == ()
+    assert str(check(result.derivation).claim.statement) == statement
+
+
+def test_a_false_hint_gets_a_run_in_which_it_fails_and_does_no_harm():
+    result = hinted("regret <= sqrt(K*T)", invariants=["Q(i) <= 1/4"], lemmas=["exp(x) <= 1 + x"])
+    lemma, invariant = result.remarks
+    assert lemma.startswith("the lemma exp(x) <= 1 + x is false at x = ")
+    assert invariant.startswith("the invariant Q(i) <= 0.25 fails at K = 2")
+    assert check(result.derivation)
+
+
+def test_the_inequality_that_is_left_is_reported_with_where_it_fails():
+    (remark,) = found(entry({"algorithm": "hedge", "claim": "regret <= log(K)/eta + eta*T/20"}).claim).remarks
+    assert remark.startswith("the claim would follow from this inequality for one round:")
+    assert "eta**2/20; it fails at K = 2" in remark
