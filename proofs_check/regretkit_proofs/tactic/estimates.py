@@ -169,6 +169,8 @@ def _of_power(rewriter: Rewriter, z: Term, power: Fraction, side: int) -> Iterat
     for anchor in _anchors(rewriter, z):
         if anchor != ZERO and rewriter.work.samples.sign(anchor) > 0:
             values, weight = {"x": rewriter.algebra.normal(z / anchor - 1)}, anchor**power
+            if power < 0 < side:
+                yield Textbook(f"(1 + x)**({power}) <= 1 if x >= 0", "a negative power falls", values, weight)
             if bend * side < 0:
                 yield Textbook(f"{line} if x > -1", "a power and its tangent", values, weight)
             elif power < 2:
@@ -183,10 +185,16 @@ def _of_power(rewriter: Rewriter, z: Term, power: Fraction, side: int) -> Iterat
 
 def _of_positive_part(rewriter: Rewriter, base: Term, power: Fraction, side: int) -> Iterator[Textbook]:
     z, floor = arguments(base)
-    if side < 0 or floor != ZERO or power != 2:
+    if side < 0 or floor != ZERO or power < 2 or power.denominator > 1:
         return
     for anchor in _anchors(rewriter, z)[:1]:
         values = {"x": anchor, "y": rewriter.algebra.normal(z - anchor)}
+        if power > 2:
+            level, slope = f"max(x, 0)**{power}", f"{power}*max(x, 0)**{power - 1}"
+            rest = f"((max(x, 0) + 1)**{power} - {level} - {slope})*y**2"
+            text = f"max(x + y, 0)**{power} <= {level} + {slope}*y + {rest} if -1 <= y <= 1"
+            yield Textbook(text, "the binomial theorem", values)
+            return
         for other in distinct_parts(*rewriter.work.sums):  # the weights may look ahead
             if is_call(other, "max") and not _feedback(rewriter, other) and arguments(other)[0] != anchor:
                 text = "max(x + y, 0)**2 <= x**2 + 2*max(x + z, 0)*y + (y - z)**2 if x >= 0"

@@ -11,7 +11,7 @@ from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic import play
 from regretkit_proofs.tactic.induction import induction, invariant, learn
 from regretkit_proofs.tactic.knowledge import to_show
-from regretkit_proofs.tactic.rewriting import Rewriter, learn_sum, stated
+from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom, learn_sum, stated
 from regretkit_proofs.tactic.runs import Runs, Samples, variables
 from regretkit_proofs.tactic.showing import by_rewriting, search
 from regretkit_proofs.tactic.terms import (
@@ -106,6 +106,8 @@ def workspace(
 def _learn_the_game(work: Workspace) -> None:
     facts = work.setting.facts
     work.lemmas += [stated(work, name) for name in facts if name.startswith(_ABOUT_THE_GAME)]
+    for x in calls_among((x for each in work.standing for x in atoms(each)), "min_i"):
+        work.lemmas.append(by_axiom(at_most(x, body(x)), "minimum", x=body(x)))
     if "u sums to 1" in facts:
         learn(work, stated(work, "u sums to 1"))
     if work.claim.game == "advice":

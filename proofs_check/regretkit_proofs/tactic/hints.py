@@ -40,6 +40,9 @@ def _in_round(work: Workspace, x: Term) -> Term:
 def use_hints(work: Workspace) -> list[Lemma]:
     """The workspace learns those that are proved, and has remarks on the others. Gives the invariants."""
     hints, proved = work.claim.hints, []
+    if hints != claims.Hints() and "code: p" in work.setting.facts:
+        with suppress(*DEAD_ENDS):
+            work.links = play.in_terms_of_the_core(work).own
     waiting: list[Comparison | claims.Lemma] = [*hints.lemmas, *hints.invariants]
     while waiting:  # one may need another
         left = []
@@ -95,9 +98,7 @@ def hinted_potentials(work: Workspace) -> Iterator[Potential]:
     """Papers differ on its sign, and on whether the arm's own total is part of it."""
     if work.claim.hints.potential is None:
         return
-    rewriter, hinted = Rewriter(work), after_round(work, work.claim.hints.potential)
-    with suppress(*DEAD_ENDS):
-        rewriter = play.in_terms_of_the_core(work)
+    rewriter, hinted = Rewriter(work, work.links), after_round(work, work.claim.hints.potential)
     costs = over_rounds(COST, t)
     for value in (hinted, -hinted):
         for own in (ZERO, costs, costs - over_rounds(LOSS, t)):

@@ -51,7 +51,10 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
         return Attempt(tidied(proof.derivation(*reached, last)), _on_hints(work.remarks))
     rounds = [each for each in work.remarks if each.startswith(bounding.ONE_ROUND)]
     return Attempt(
-        remarks=(*_on_hints(work.remarks), *sorted(rounds, key=lambda each: ("; it fails" in each, each.index(";")))[:1])
+        remarks=(
+            *_on_hints(work.remarks),
+            *sorted(rounds, key=lambda each: ("; it fails" in each, each.index(";")))[:1],
+        )
     )
 
 

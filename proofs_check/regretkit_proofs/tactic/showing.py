@@ -30,6 +30,7 @@ from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
 from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
+from regretkit_reference.formula.vocabulary import name_of
 
 Attempt = Callable[[], Fact]
 
@@ -130,9 +131,12 @@ def _as_an_instance(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
 
 
 def _rewriters(work: Workspace, goal: Comparison) -> Iterator[Rewriter]:
-    """The second looks into the names that the goal uses."""
-    yield Rewriter(work)
+    """The last ones look into the names that the goal uses."""
     parts = distinct_parts(gap(goal))
+    summed = distinct_parts(*calls_among(parts, "sum_i"))
+    names = [name_of(each.statement.left) for each in work.links]
+    linked = [Rewriter(work, work.links)] if calls_among(summed, *names) and calls_among(parts, "log") else []
+    yield from (*linked, Rewriter(work))
     code = (stated(work, name) for name in ("code: estimate", "code: p") if name in work.setting.facts)
     equations = [
         *map(unnamed, filter(is_named, parts)),

@@ -62,6 +62,7 @@ class Workspace:
         self.sums: dict[Term, Lemma] = {}  # equations for sums of monomials
         self.distributions: list[Term] = []
         self.equations: list[Lemma] = []  # for atoms that have a simpler name
+        self.links: Sequence[Lemma] = ()  # the state in terms of the play
         self.mixture: Mixture | None = None
         self.features: list[Term] = []  # the summands of the claim's own totals
         self.weights: list[Term] = []  # what the play is in proportion to
