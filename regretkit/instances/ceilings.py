@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from regretkit.instances.result import Ceiling, Quantity
-from regretkit_proofs.theorems import PROVED_RULES, Bound, known_bounds
+from regretkit_proofs.theorems import Bound, known_bounds
 from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import Tuned, library_name
 from regretkit_reference.claim import Claim
@@ -30,7 +30,7 @@ def ceiling(
     best_at_most: int | None = None,
 ) -> Ceiling | None:
     """Every bound grows with `best`, so it is taken at the most that `best` can be."""
-    if tuned is None or library_name(tuned.rule) not in PROVED_RULES:
+    if tuned is None or library_name(tuned.rule) is None:
         return None
     values = {"K": arms, "T": horizon, "best": horizon if best_at_most is None else best_at_most}
     claim = Claim(

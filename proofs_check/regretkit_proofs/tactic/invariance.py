@@ -8,6 +8,7 @@ from regretkit_proofs.kernel.language import i, mapped, t
 from regretkit_proofs.tactic import bounding, totals
 from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import by_arithmetic, simplified
+from regretkit_proofs.tactic.showing import by_rewriting
 from regretkit_proofs.tactic.terms import U, at_most, atoms, body, earlier, put
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma
 from regretkit_proofs.theorems.proof import Stuck
@@ -40,7 +41,11 @@ def from_invariants(target: Target, invariants: Sequence[Lemma]) -> Fact:
     lemmas = [
         each for lemma in invariants for each in simplified(target.work, lemma, target.rewriter) or [lemma]
     ]
-    return _lifted(target, by_arithmetic(target.work, _in_one_run(target), lemmas, "from the invariants"))
+    goal, work = _in_one_run(target), target.work.assuming()
+    with suppress(*DEAD_ENDS):
+        return _lifted(target, by_arithmetic(work, goal, lemmas, "from the invariants"))
+    work.relations, work.lemmas = lemmas, [*work.lemmas, *lemmas]
+    return _lifted(target, by_rewriting(target.rewriter.within(work), goal))
 
 
 def as_an_invariant(target: Target) -> Fact:

@@ -7,7 +7,7 @@ from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import COST, LOSS, P, at_most, excess, over_arms, unknowns
 from regretkit_proofs.tactic.workspace import Lemma, Parts, Workspace
 from regretkit_reference.formula import Comparison, Term
-from regretkit_reference.formula.algebra import distinct_parts
+from regretkit_reference.formula.algebra import ONE, distinct_parts
 
 
 class Move(NamedTuple):
@@ -51,9 +51,8 @@ def by_lemmas(rewriter: Rewriter, x: Term) -> Iterator[Move]:
         theirs = algebra.split(known, lambda base: not work.samples.is_sure(base))
         if len(unknowns(known)) < 2:  # a range, which arithmetic uses unasked
             continue
-        for scale in dict.fromkeys(
-            algebra.normal(ours[key] / theirs[key]) for key in theirs if key in ours and unknowns(key)
-        ):
+        ratios = [algebra.normal(ours[key] / theirs[key]) for key in theirs if key in ours and unknowns(key)]
+        for scale in dict.fromkeys([*ratios, ONE] if ratios else []):
             sign = work.samples.sign(scale)
             if sign > 0 or (sign and lemma.statement.relation == "=="):
                 yield Move(x - scale * known, "by what is known", _cited(rewriter, lemma, scale, sign))

@@ -8,6 +8,7 @@ from importlib import import_module
 from itertools import product
 from typing import Any
 
+from regretkit_proofs.theorems.library import stated_for
 from regretkit_reference.adversary import ADVERSARY_CLASSES, AdversaryClass
 from regretkit_reference.algorithms import LIBRARY, Game
 from regretkit_reference.claim import EVERY, LOWER_BOUNDS, Claim, CostRange
@@ -223,5 +224,7 @@ def _written_out(bound: Bound, parameters: Mapping[str, Term]) -> Bound:
 
 
 def known_bounds(claim: Claim) -> tuple[Bound, ...]:
-    """What those theorems state, with the claim's parameters written out."""
-    return tuple(_written_out(each.bound, claim.parameters) for each in results_for(claim))
+    """What those theorems state, and those in the rule's file, with the claim's parameters written out."""
+    stated = (Bound(f"the bound of {x.algorithm}", x.statement, x.conditions) for x in stated_for(claim))
+    bounds = [*(each.bound for each in results_for(claim)), *stated]
+    return tuple(_written_out(each, claim.parameters) for each in bounds)

@@ -32,7 +32,7 @@ MAX_ASSIGNMENTS = 100  # in each of start, play and update
 MAX_PARAMETERS = 20
 
 PHASES = ("start", "play", "update")
-KEYS = ("name", "about", "source", "game", *PHASES, "parameters")
+KEYS = ("name", "about", "source", "game", *PHASES, "parameters", "theorems")
 _PARAMETER_KEYS = ("default", "given", "claimed", "constant")
 _ASSIGNMENT = re.compile(r"([^=<>!]+?)\s*([-+*/]?):?=(?!=)(.*)", re.DOTALL)
 

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from regretkit_reference.algorithms.reading import read_rule
 from regretkit_reference.algorithms.rule import Rule
@@ -12,8 +13,13 @@ from regretkit_reference.errors import InputError
 
 
 @cache
+def _fields(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+@cache
 def _read(path: Path) -> Rule:
-    return read_rule(tomllib.loads(path.read_text(encoding="utf-8")), path.stem)
+    return read_rule(_fields(path), path.stem)
 
 
 class Library(Mapping[str, Rule]):
@@ -24,6 +30,10 @@ class Library(Mapping[str, Rule]):
 
     def __getitem__(self, name: str) -> Rule:
         return _read(self.paths[name])
+
+    def theorems(self, name: str) -> list[dict[str, Any]]:
+        """As the rule's file states them. A test proves each."""
+        return list(_fields(self.paths[name]).get("theorems", []))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.paths)
