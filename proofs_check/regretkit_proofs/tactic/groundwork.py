@@ -106,8 +106,8 @@ def workspace(
 def _learn_the_game(work: Workspace) -> None:
     facts = work.setting.facts
     work.lemmas += [stated(work, name) for name in facts if name.startswith(_ABOUT_THE_GAME)]
-    for x in calls_among((x for each in work.standing for x in atoms(each)), "min_i"):
-        work.lemmas.append(by_axiom(at_most(x, body(x)), "minimum", x=body(x)))
+    for least in calls_among((x for each in work.standing for x in atoms(each)), "min_i"):
+        work.lemmas.append(by_axiom(at_most(least, body(least)), "minimum", x=body(least)))
     if "u sums to 1" in facts:
         learn(work, stated(work, "u sums to 1"))
     if work.claim.game == "advice":

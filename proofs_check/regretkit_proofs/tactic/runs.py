@@ -128,7 +128,8 @@ class Samples:
             case Call("sum_i", (operand,)):
                 return _array(np.where(self.present, self.size(operand), 0).sum(axis=2))
             case Call("min_i", (operand,)):
-                return _array(np.where(self.present, self.size(operand), 0).max(axis=2))
+                least = self.present & (self.value(operand) == self.value(x))
+                return _array(np.where(least, self.size(operand), 0).max(axis=2))
             case Call("sum_t", (last, _)):
                 return abs(self.value(x)) + abs(self.value(last)) / 1000
             case Call("when", (test, first, second)):
