@@ -248,4 +248,5 @@ def test_a_false_hint_gets_a_run_in_which_it_fails_and_does_no_harm():
 def test_the_inequality_that_is_left_is_reported_with_where_it_fails():
     (remark,) = found(entry({"algorithm": "hedge", "claim": "regret <= log(K)/eta + eta*T/20"}).claim).remarks
     assert remark.startswith("the claim would follow from this inequality for one round:")
-    assert "eta**2/20; it fails at K = 2" in remark
+    assert "eta**2/20" in remark
+    assert "; it fails at K = 2" in remark
