@@ -1,12 +1,10 @@
-"""That two terms are equal: each becomes a ratio of polynomials in atoms, with a proof at every step."""
+"""That two terms are equal: as in the kernel, logarithms, powers and exponentials are split into atoms."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from functools import reduce
-from typing import NamedTuple
 
 from flint import fmpq
 
+from regretkit_proofs.coq.ratios import PLAINLY, Ratios, Rewriting, as_number
 from regretkit_proofs.coq.script import Script, inline, linearly
 from regretkit_proofs.coq.text import (
     ONE,
@@ -20,27 +18,12 @@ from regretkit_proofs.coq.text import (
     statement,
     text,
 )
-from regretkit_proofs.kernel.real.normal_form import Algebra, Polynomial, Ratio
+from regretkit_proofs.kernel.real.normal_form import Polynomial, Ratio
 from regretkit_proofs.kernel.real.sequent import MAX_POWER, NONNEGATIVE, POSITIVE, ZERO, gap, is_low
 from regretkit_reference.formula import Call, Comparison, Number, Term, term
 from regretkit_reference.formula.algebra import arguments
 
-MAX_ATOMS, PASSES = 60, 4
-_PLAINLY = "ltac:(clear; simpl; lra)"  # for a claim about numbers
-# Two functions are the library's own: lg(a) is log|a|, and pw(a, r) is |a|**r for a number r > 0.
-
-
-class Form(NamedTuple):
-    """The proof is of `ratio t n d`, where n and d multiply out to the top and the bottom."""
-
-    top: Polynomial
-    bottom: Polynomial
-    proof: str
-
-
-class Rewriting(NamedTuple):
-    value: Term
-    proof: str  # that some term equals the value
+PASSES = 4
 
 
 def equal(script: Script, first: Term, second: Term, facts: Sequence[Comparison] = ()) -> str:
@@ -64,47 +47,14 @@ def equal(script: Script, first: Term, second: Term, facts: Sequence[Comparison]
         raise CannotExport(f"the export cannot show that {first} == {second}")
 
 
-def polynomial_term(polynomial: Polynomial, atoms: Sequence[Term]) -> Term:
-    monomials = []
-    for powers, scale in polynomial.terms():
-        factors = [
-            atoms[n] if k == 1 else apply("**", atoms[n], term(int(k))) for n, k in enumerate(powers) if k
-        ]
-        if any(k > MAX_POWER for k in powers):
-            raise CannotExport(f"the export has no power above {MAX_POWER}")
-        monomials.append(_chain("*", factors if factors and scale == 1 else [_number(scale), *factors]))
-    return _chain("+", monomials or [ZERO])
+class _Forms(Ratios):
+    """Two functions are the library's own: lg(a) is log|a|, and pw(a, r) is |a|**r for a number r > 0."""
 
-
-def _chain(operator: str, operands: Sequence[Term]) -> Term:
-    """Balanced, since a long sum would be too deep for Python."""
-    if len(operands) == 1:
-        return operands[0]
-    half = len(operands) // 2
-    return apply(operator, _chain(operator, operands[:half]), _chain(operator, operands[half:]))
-
-
-def _number(value: fmpq) -> Number:
-    return Number(Fraction(int(value.p), int(value.q)))
-
-
-class _Forms:
     def __init__(self, script: Script, units: dict[Term, fmpq]) -> None:
-        self.script, self.units = script, units
-        self.algebra = Algebra(MAX_ATOMS)
-        self.one = self.algebra.ring.constant(1)
-        self.atoms: list[Term] = [ZERO] * MAX_ATOMS
-        self.forms: dict[Term, Form] = {}
-        self.relations: list[tuple[Polynomial, str]] = []  # each is 0
+        super().__init__(script)
+        self.units = units
         self.nonnegatives: list[tuple[Polynomial, list[str]]] = []
         self.positives: list[tuple[Term, str]] = []
-        self.nonzeros: list[tuple[Polynomial, str]] = []
-
-    def term(self, polynomial: Polynomial) -> Term:
-        return polynomial_term(polynomial, self.atoms)
-
-    def text(self, polynomial: Polynomial) -> str:
-        return text(self.term(polynomial))
 
     def learn(self, fact: Comparison) -> None:
         top, bottom, proof = self.reduced(basic(gap(fact)))
@@ -113,122 +63,7 @@ class _Forms:
         if bottom.is_one() and top:
             self.nonnegatives.append((top, [self.script.proof(fact), f"(proj2 {proof})"]))
 
-    def equation(self, first: Term, second: Term) -> str | None:
-        top, _, proof = self.reduced(apply("-", first, second))
-        return None if top else f"(ratio_equal {proof} eq_refl)"
-
-    def atom(self, value: Term) -> None:
-        if value in self.forms:
-            return
-        base, power = arguments(value) if is_call(value, "pw") else (ONE, ONE)
-        is_root = isinstance(power, Number) and power.value.numerator == 1 < power.value.denominator
-        size = self.reduced(apply("abs", base)) if is_root else None
-        if not self.algebra.unused:
-            raise CannotExport("a term has too many different parts for the export")
-        generator = self.algebra.unused.pop()  # later atoms lead, so that division reduces roots
-        self.atoms[len(self.algebra.unused)] = value
-        self.forms[value] = Form(generator, self.one, f"(ratio_self {text(value)})")
-        if isinstance(power, Number) and size is not None and size.bottom.is_one():
-            count = power.value.denominator
-            proof = f"(pw_root {text(power)} {count} {size.proof} {_PLAINLY})"
-            self.relations.insert(0, (generator**count - size.top, proof))
-
-    def form(self, value: Term) -> Form:
-        if value not in self.forms:
-            found = self._worked_out(value)
-            # The kernel cancels, and then reduces roots, after each operation. The result may depend on it.
-            if self.relations and not found.top.gcd(found.bottom).is_constant():
-                found = self._settled(value, found, [])
-            is_plain = found.bottom.is_constant() and all(
-                found.top % x == found.top for x, _ in self.relations
-            )
-            self.forms[value] = found if is_plain else self._settled(value, found, self.relations)
-        return self.forms[value]
-
-    def reduced(self, value: Term) -> Form:
-        """In lowest terms, and stated just as `text` gives its polynomials."""
-        found = self.form(value)
-        return self._settled(value, found, self.relations) if " " in found.proof else found
-
-    def _settled(self, value: Term, found: Form, relations: Sequence[tuple[Polynomial, str]]) -> Form:
-        sides, multiples = [found.top, found.bottom], []
-        for relation, proof in relations:
-            for place, side in enumerate(sides):
-                quotient, sides[place] = divmod(side, relation)
-                if quotient:
-                    multiples.append(f"(f_equal (Rmult {self.text(quotient)}) {proof})")
-        ratio = Ratio(*sides)
-        top, bottom, common = map(self.text, (ratio.top, ratio.bottom, sides[1] / ratio.bottom))
-        tactic = f"refine (ratio_cancel {common} _ _ {found.proof} _); {linearly(*multiples)}"
-        name = self.script.have(f"ratio {text(value)} {top} {bottom}", tactic)
-        self.nonzeros.append((ratio.bottom, f"(proj1 {name})"))
-        return Form(ratio.top, ratio.bottom, name)
-
-    def _worked_out(self, value: Term) -> Form:
-        match value:
-            case Number(number):
-                return Form(
-                    self.one * fmpq(*number.as_integer_ratio()), self.one, f"(ratio_self {text(value)})"
-                )
-            case Call("neg", (u,)):
-                a = self.form(u)
-                return Form(-a.top, a.bottom, f"(ratio_neg {a.proof})")
-            case Call("**", (u, Number(power))):
-                a = self.form(u)
-                return Form(a.top ** int(power), a.bottom ** int(power), f"(ratio_pow {power} {a.proof})")
-            case Call("/", (u, v)):
-                a, b, nonzero = self.form(u), self.form(v), self.nonzero(v)
-                return Form(a.top * b.bottom, a.bottom * b.top, f"(ratio_over {a.proof} {b.proof} {nonzero})")
-            case Call("+" | "-" | "*" as operator, (u, v)):
-                a, b = self.form(u), self.form(v)
-                left, right = a.top * b.bottom, b.top * a.bottom
-                top = a.top * b.top if operator == "*" else left + right if operator == "+" else left - right
-                return Form(top, a.bottom * b.bottom, f"(ratio_{OPERATORS[operator]} {a.proof} {b.proof})")
-            case Call() if rewriting := self._rewritten(value):
-                plainer, proof = rewriting
-                top, bottom, inner = self.form(plainer)
-                return Form(top, bottom, f"(ratio_rewrite {proof} {inner})")
-        self.atom(value)
-        return self.forms[value]
-
-    def nonzero(self, value: Term) -> str:
-        if direct := self.script.nonzero(value):
-            if not isinstance(value, Number):
-                self._learn_nonzero(value, direct)
-            return direct
-        top, _, proof = self.reduced(value)
-        content, factors = top.factor()
-        if not content:
-            raise CannotExport("the export meets a division by 0")
-        proofs = [inline(f"{text(_number(content))} <> 0")]
-        proofs += [self._factor_nonzero(factor) for factor, count in factors for _ in range(count)]
-        product = reduce(lambda a, b: f"(times_nonzero {a} {b})", proofs)
-        tactic = f"apply (ratio_nonzero {proof}), (factor_nonzero _ 1 {product}); linear"
-        return self.script.have(f"{text(value)} <> 0", tactic)
-
-    def _learn_nonzero(self, value: Term, nonzero: str) -> None:
-        top, _, proof = self.reduced(value)
-        self.nonzeros.append((top, f"(top_nonzero {proof} {nonzero})"))
-
-    def _factor_nonzero(self, factor: Polynomial) -> str:
-        value = self.term(factor)
-        for multiple, proof in self.nonzeros:
-            if multiple and not multiple % factor:
-                return self.script.have(
-                    f"{text(value)} <> 0",
-                    f"apply (factor_nonzero _ {self.text(multiple / factor)} {proof}); linear",
-                )
-        match value:
-            case Call("pw", (u, power)):
-                return f"(pw_nonzero {text(power)} {self.nonzero(u)})"
-            case Call("abs", (u,)):
-                return f"(Rabs_no_R0 _ {self.nonzero(u)})"
-        if direct := self.script.nonzero(value):
-            return direct
-        raise CannotExport(f"the export cannot show that {value} is not 0")
-
     def _rewritten(self, value: Call) -> Rewriting | None:
-        """In plainer terms, unless it is a new atom."""
         match value.function, value.arguments:
             case "log", (u,):
                 self.nonzero(u)  # and so are its factors
@@ -255,7 +90,7 @@ class _Forms:
 
     def _power(self, base: Term, exponent: Term) -> Rewriting | None:
         top, bottom, _ = self.reduced(exponent)
-        power = _number(top.leading_coefficient() if top else fmpq(0))
+        power = as_number(top.leading_coefficient() if top else fmpq(0))
         if top.is_constant() and bottom.is_one() and is_low(power.value):
             fixed = f"f_equal (power {text(base)}) {self.equation(exponent, power)}"
             if power == ZERO:
@@ -317,11 +152,11 @@ class _Forms:
                 a, b = self._split(function, rest, *power), self._of_factor(function, factor, *power)
                 proof = f"{function}_{OPERATORS[operator]} {a.proof} {b.proof}"
                 if function != "lg":
-                    return Rewriting(apply(operator, a.value, b.value), f"({proof} {_PLAINLY * len(power)})")
+                    return Rewriting(apply(operator, a.value, b.value), f"({proof} {PLAINLY * len(power)})")
                 total = apply("+" if operator == "*" else "-", a.value, b.value)
                 return Rewriting(total, f"({proof} {self.nonzero(rest)} {self.nonzero(factor)})")
         if product == ZERO:
-            return Rewriting(ZERO, f"(pw_zero {text(power[0])} {_PLAINLY})" if power else "Rabs_R0")
+            return Rewriting(ZERO, f"(pw_zero {text(power[0])} {PLAINLY})" if power else "Rabs_R0")
         return Rewriting(ZERO if function == "lg" else ONE, f"({function}_one {' '.join(map(text, power))})")
 
     def _of_factor(self, function: str, factor: Term, *power: Term) -> Rewriting:
@@ -332,7 +167,7 @@ class _Forms:
                 self._learn_nonzero(u, f"(abs_operand {self.nonzero(factor)})")
                 return Rewriting(apply("lg", u), f"(lg_abs {text(u)})")
             case "lg", Call("pw", (u, r)), _:
-                self._learn_nonzero(u, f"(pw_operand {self.nonzero(factor)} {_PLAINLY})")
+                self._learn_nonzero(u, f"(pw_operand {self.nonzero(factor)} {PLAINLY})")
                 return Rewriting(apply("*", r, apply("lg", u)), f"(lg_pw {text(r)} {self.nonzero(u)})")
             case "pw", Call("abs", (u,)), (r,):
                 return Rewriting(apply("pw", u, r), f"(pw_abs {text(u)} {text(r)})")
@@ -340,13 +175,13 @@ class _Forms:
                 return Rewriting(apply("exp", apply("*", r, u)), f"(pw_exp {text(u)} {text(r)})")
             case "pw", Call("pw" | "**" as kind, (u, Number(inner))), (Number(outer),):
                 numbers = " ".join(text(term(each)) for each in (inner, outer, inner * outer))
-                proof = f"({'pw_pw' if kind == 'pw' else 'pw_pow'} {text(u)} {numbers} {_PLAINLY})"
+                proof = f"({'pw_pw' if kind == 'pw' else 'pw_pow'} {text(u)} {numbers} {PLAINLY})"
                 return Rewriting(apply("pw", u, term(inner * outer)), proof)
             case "pw", _, (Number(r),):
-                unit = _number(self._unit(apply("lg", factor), fmpq(*r.as_integer_ratio())))
+                unit = as_number(self._unit(apply("lg", factor), fmpq(*r.as_integer_ratio())))
                 if unit != power[0]:
                     count = r / unit.value
-                    proof = f"(pw_multiple {text(factor)} {text(power[0])} {text(unit)} {count} {_PLAINLY})"
+                    proof = f"(pw_multiple {text(factor)} {text(power[0])} {text(unit)} {count} {PLAINLY})"
                     return Rewriting(apply("**", apply("pw", factor, unit), term(count)), proof)
                 if unit == ONE:
                     return Rewriting(apply("abs", factor), f"(pw_first {text(factor)})")
@@ -378,7 +213,7 @@ class _Forms:
                 piece = self.term(ratio.top)
                 piece = piece if ratio.bottom.is_one() else apply("/", piece, self.term(ratio.bottom))
                 unit = abs(scale) if is_call(piece, "lg") else self._unit(piece, scale)
-                summand = apply("*", _number(unit), piece)
+                summand = apply("*", as_number(unit), piece)
                 power = self._exp_of(summand, unit, piece)
                 for _ in range(abs(int(scale / unit))):
                     total = apply("+" if scale > 0 else "-", total, summand)
@@ -396,7 +231,7 @@ class _Forms:
 
     def _exp_of(self, summand: Term, unit: fmpq, piece: Term) -> Rewriting:
         if is_call(piece, "lg"):
-            (u,), power = arguments(piece), _number(unit)
+            (u,), power = arguments(piece), as_number(unit)
             return Rewriting(apply("pw", u, power), f"(exp_lg {text(power)} {self.nonzero(u)})")
         self.atom(value := apply("exp", summand))
         return Rewriting(value, f"(eq_refl {text(value)})")

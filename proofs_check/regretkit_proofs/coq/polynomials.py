@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from regretkit_proofs.coq.enclosures import by_intervals
-from regretkit_proofs.coq.equations import polynomial_term
+from regretkit_proofs.coq.ratios import polynomial_term
 from regretkit_proofs.coq.script import Script, linearly
 from regretkit_proofs.coq.text import CannotExport, statement, text
 from regretkit_proofs.kernel.real.normal_form import Polynomial
