@@ -76,16 +76,16 @@ class Elites:
             if other.setbacks[cell] == self.setbacks[cell]:
                 self._offer_ratio(cell, trial)
 
-    def chosen(self, random: Random) -> Trial | None:
-        """Mostly one of the best; half of the time, among those that share one variable's scale."""
+    def chosen(self, random: Random, greedy: bool = False) -> Trial | None:
+        """Mostly one of the best; often, among those that share one variable's scale."""
         cells = list(self.best)
-        if cells and random.random() < 0.5:
+        if cells and random.random() < (0.2 if greedy else 0.5):
             axis = random.randrange(len(cells[0]))
             scale = random.choice(sorted({cell[axis] for cell in cells}))
             cells = [cell for cell in cells if cell[axis] == scale]
         if random.random() < 0.4:  # a claim may be tight in some limit, and fail far from it
             cells = [cell for cell in cells if not TIGHT < self.best[cell].standing <= 1] or cells
-        cells.sort(key=lambda cell: -self.best[cell].standing)
+        cells.sort(key=lambda cell: -self.best[cell].standing - self.best[cell].error)
         weights = [
             (rank + 1.5) ** -1.5 / (1 + self.fruitless[cell] / _STALE) for rank, cell in enumerate(cells)
         ]

@@ -23,9 +23,11 @@ from regretkit_search.scoring import OVERHEAD, Scorer
 from regretkit_search.strides import Stride, after, random_stride, tightened
 
 SHARES = {"survey": 0.2, "improve": 0.3, "transfer": 0.25, "restart": 0.17, "polish": 0.08}  # of the work
+# Where trials are sampled a climb is slow, and the sizes matter more than the details.
+SAMPLED_SHARES = {"survey": 0.1, "improve": 0.3, "transfer": 0.53, "restart": 0.07}
 CLIMB = 0.04  # seconds, unless it is still gaining or its trials are dear
 FEWEST_STEPS = 5  # of a climb, after its last gain
-FEWEST_RUNS, MOST_RUNS = 16, 4096
+FEWEST_RUNS, MOST_RUNS = 8, 256
 TINY_TABLES, TINY_CELLS = 12, 6  # random tables that the survey adds to the openings, in the smallest games
 OUTVOTED_HORIZON = 10**4
 MAX_DOUBTS, DOUBTED_CELLS = 12, 10**4
@@ -39,7 +41,9 @@ class Explorer:
         self.random, self.scorer = Random(f"{seed} {lane}"), Scorer(problem, [seed, lane])
         self.points, self.elites = Points(problem.claim), Elites()
         self.doubts: list[Trial] = []  # at which the claim has no value, or a strict one is a tie
-        self.trials, self.spent = 0, dict.fromkeys(SHARES, 0.0)
+        is_random = self.scorer.draws or problem.claim.adversary == "iid"
+        self.shares = SAMPLED_SHARES if is_random else SHARES
+        self.trials, self.spent = 0, dict.fromkeys(self.shares, 0.0)
         first = problem.points or self.points.on(TINY) + self.points.on(COARSE)
         self.unseen = deque([] if lane else first)  # points that the survey takes in order
         self._ladder: list[Point] = []
@@ -59,9 +63,8 @@ class Explorer:
         with suppress(OutOfTime):
             while self.work < end and not (self._news and until_broken):
                 budget.check()
-                tactic = (
-                    "survey" if self.unseen else min(SHARES, key=lambda name: self.spent[name] / SHARES[name])
-                )
+                behind = min(self.shares, key=lambda name: self.spent[name] / self.shares[name])
+                tactic = "survey" if self.unseen else behind
                 before, counted = self.work, not self.unseen
                 self.scorer.work += OVERHEAD
                 getattr(self, f"_{tactic}")()
@@ -70,10 +73,8 @@ class Explorer:
 
     def runs(self, point: Point, plan: Plan) -> int:
         """For a first look at a plan that must be sampled. They grow as the search goes on."""
-        seconds = (1 + self.work / 4) * 1e-3
-        return 8 * int(
-            min(max(FEWEST_RUNS, seconds / (self.scorer.price(point, plan) + 3e-7)), MOST_RUNS) / 8
-        )
+        affordable = 1e-3 / (self.scorer.price(point, plan) + 3e-7)
+        return FEWEST_RUNS * math.ceil((1 + self.work / 10) * min(affordable, MOST_RUNS) / FEWEST_RUNS + 1e-9)
 
     def trial(self, point: Point, proposal: Plan, effort: int = 1) -> Trial:
         """Of the nearest plan that is allowed, if that is not too dear to play or to confirm."""
@@ -82,7 +83,7 @@ class Explorer:
             scorer.work += OVERHEAD / 2
             return Trial(point, proposal)
         runs, price = self.runs(point, plan) if scorer.is_sampled(plan) else 1, scorer.price(point, plan)
-        dearest = max(0.02, (self.work + 1) / (100 if runs > 1 else 400))
+        dearest = max(0.02, (self.work + 1) / (150 if runs > 1 else 400))
         if price == math.inf or (
             self.problem.points is None
             and (runs * price > dearest or confirmation_price(scorer, Trial(point, plan)) > self.patience)
@@ -119,9 +120,9 @@ class Explorer:
         self._keep(closer, instead_of=trial)
         return closer
 
-    def opened(self, point: Point) -> Trial | None:
-        """The best of the openings at this point."""
-        trials: list[Trial] = []
+    def opened(self, point: Point, others: Iterable[Trial] = ()) -> Trial | None:
+        """The best of the openings at this point, and of any other trials there."""
+        trials = list(others)
 
         def score(plan: Plan) -> float:
             trials.append(self.trial(point, scorer.repertoire.stretched(plan)))
@@ -188,14 +189,16 @@ class Explorer:
 
     def _transfer(self) -> None:
         """What works at one scale is tried at another, and at the next for as long as it does better."""
-        trial = self.elites.chosen(self.random)
+        trial = self.elites.chosen(self.random, greedy=self.shares is SAMPLED_SHARES)
         if trial is None or self.problem.points is not None:
             self._improve()
             return
         stride = self._leap(trial.point)
+        self.elites.fruitless[cell_of(trial.point)] += CLIMB / 4
         while (point := self._after(trial.point, stride)) and not self._news:
             plans = (self.moves.resized(trial.plan, int(point["K"]), int(point["T"])) for _ in range(3))
-            further = self._climb_from((self.trial(point, plan) for plan in plans), CLIMB / 2)
+            starts = (self.trial(point, plan) for plan in plans)
+            further = self.opened(point, starts) if trial.runs else self._climb_from(starts, CLIMB / 2)
             if further is None or further.score < trial.score + 0.01 * abs(trial.score):
                 return
             trial = further
@@ -235,7 +238,7 @@ class Explorer:
             if self._news and trial.breaks():
                 break
             child, idle = self._neighbour(trial, moves, names), idle + 1
-            if child.runs and child.score + child.error > trial.score:
+            if child.runs and child.score > trial.score + child.error / 2:
                 child = self.measured(child)
             elif child.runs:
                 continue
@@ -264,8 +267,14 @@ class Explorer:
         return child
 
     def _leap(self, point: Point) -> Stride:
-        factor = math.exp(self.random.choice((-1, 1, 1)) * self.random.uniform(0.4, 2))
-        return random_stride(["T", *point], factor, self.random)
+        """A long stride, which mostly leads to a scale that is new."""
+        random = self.random
+        for _ in range(4):
+            factor = math.exp(random.choice((-1, 1, 1)) * random.uniform(0.4, 1.7))
+            stride = random_stride([*SIZES, *point], factor, random)
+            if (moved := self._after(point, stride)) and cell_of(moved) not in self.elites.best:
+                break
+        return stride
 
     def _after(self, point: Point, stride: Stride) -> Point | None:
         moved = after(point, stride, self.random)

@@ -81,6 +81,8 @@ class Moves:
         if horizon == (old := plan.horizon):
             return plan
         random, growth, phases = self.random, horizon / old, []
+        if random.random() < 0.3:
+            plan = self._with_gaps(plan, float(simple(growth ** random.choice((-0.25, -0.5)))))
         common = random.choice((None, 0.5, 1))
         for phase in plan.phases:
             power = common or random.choice((0, 0.5, 1))
@@ -93,6 +95,16 @@ class Moves:
             phases.append(phase._replace(rounds=_whole_laps(phase, phase.rounds * growth**power), hold=hold))
         longest = max(range(len(phases)), key=lambda index: phases[index].rounds)
         return plan.with_phases(_fitted(phases, horizon, longest))
+
+    def _with_gaps(self, plan: Plan, factor: float) -> Plan:
+        """In the longest phase, each cost's distance from the dearest is multiplied."""
+        longest = max(plan.phases, key=lambda phase: phase.rounds)
+        rows = longest.rows.copy()
+        costs, dearest = rows[:, :-1], rows[:, :-1].max()
+        costs[:] = dearest - ((dearest - costs) * factor).round(4)
+        return plan.with_phases(
+            [phase._replace(rows=rows) if phase is longest else phase for phase in plan.phases]
+        )
 
     def _with_arms(self, plan: Plan, arms: int) -> Plan:
         sizes, random = plan.sizes, self.random

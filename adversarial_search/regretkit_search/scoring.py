@@ -150,7 +150,8 @@ class Scorer:
         program = self.program(point)
         assert program is not None
         price = runs * self._prices(point, plan)[0]
-        self.foregone += price * INTERPRETED
+        # What cannot leap will almost surely need compiling, and should not wait as long.
+        self.foregone += price * INTERPRETED * (1 if self.leaps(program, plan) else 4)
         compile = self.foregone > COMPILING
         self.work += price * (1 if compile else INTERPRETED)
         values = np.array([float(point[name]) for name in self.gap.variables])

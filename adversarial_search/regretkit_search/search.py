@@ -131,7 +131,7 @@ class Search:
         """See how near a true bound can be approached. Where vast games can be played, their openings do."""
         self.explore(0, budget)
         is_vast = any(size(trial.point) > VAST_CELLS for trial in self.home.elites if not trial.runs)
-        if not is_vast and self.home.work < ALONE - 1:
+        if not is_vast and self.home.work < 2 * PROBING:
             self.explore(PROBING, budget)
 
     def refute(

@@ -19,7 +19,7 @@ def random_stride(names: Sequence[str], factor: float, random: Random) -> Stride
     """A rate is often best at a power of T, so a change of one variable may carry another along."""
     stride = {random.choice(names): factor}
     if random.random() < 0.4:
-        stride.setdefault(random.choice(names), factor ** random.choice((1, 0.5, -0.5, -1)))
+        stride.setdefault(random.choice(names), factor ** random.choice((1, 1, 0.5, -0.5, -1)))
     return stride
 
 
