@@ -8,10 +8,11 @@ from typing import Any
 import pytest
 from hypothesis import strategies as st
 
-from regretkit.checking.result import CHECKS, Report
+from regretkit.formats.rule_files import Algorithm
 from regretkit.jobs.check import check as run_check
 from regretkit.reports.check import check_lines
 from regretkit_reference.errors import InputError
+from regretkit_validation.result import CHECKS, Report
 
 __all__ = ["OneCheck", "advice_tables", "cost_tables", "parametrize_with_checks"]
 
@@ -39,7 +40,7 @@ class OneCheck:
 
 def parametrize_with_checks(
     target: str | Callable[..., Any] | None = None,
-    algorithm: str | None = None,
+    algorithm: Algorithm | None = None,
     *,
     waive: Mapping[str, str] | None = None,
     **options: Any,

@@ -6,12 +6,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from regretkit.checking.result import CHECKS
 from regretkit.cli.common import common_options, finish, parameter_options, progress
 from regretkit.cli.logs import log_options
 from regretkit.jobs.check import check
 from regretkit.reports.check import check_text
 from regretkit_reference.effort import silent
+from regretkit_validation.result import CHECKS
 
 
 @click.command()

@@ -31,7 +31,7 @@ def log_options(command: Command) -> Command:
         click.option(
             "--range", nargs=2, default=("0", "1"), metavar="LOW HIGH", help="The range of a log's costs."
         ),
-        click.option("--rewards", is_flag=True, help="A log holds rewards, not costs."),
+        click.option("--rewards", is_flag=True, help="A log holds rewards, or a learner wants them."),
         click.option(
             "--column",
             "columns",

@@ -35,6 +35,11 @@ def is_rule_file(algorithm: object) -> bool:
     return isinstance(algorithm, os.PathLike) or str(algorithm).lower().endswith(".toml")
 
 
+def files_of(algorithm: Algorithm | None) -> list[FilePath]:
+    """Those that it is read from, which no output may replace."""
+    return [algorithm] if isinstance(algorithm, str | os.PathLike) and is_rule_file(algorithm) else []
+
+
 def holds_rule(fields: Mapping[str, Any]) -> bool:
     """Whether these are the keys of a rule file, and not of a claim file."""
     keys = {key.strip().lower() for key in fields}

@@ -41,7 +41,10 @@ class Vector(msgspec.Struct, frozen=True):
     catches: Annotated[str, Meta(description="The fault that a failure points to.")]
     arms: Count
     horizon: Count
-    parameters: Annotated[dict[str, float], Meta(description="All that do not change with the round.")]
+    parameters: Annotated[
+        dict[str, float | list[float]],
+        Meta(description="All that do not change with the round. A list has a number for each arm."),
+    ]
     steps: tuple[Step, ...]
 
 
@@ -54,7 +57,7 @@ class Vectors(msgspec.Struct, frozen=True, kw_only=True):
     game: Game
     state: Annotated[Literal["float64", "float32"], Meta(description="The floats that tolerances allow for.")]
     formulas: Annotated[
-        dict[str, str], Meta(description="The parameters that were asked for, in K, T and t.")
+        dict[str, str], Meta(description="The parameters that were asked for or that vary, in K, T and t.")
     ]
     omitted: Annotated[tuple[str, ...], Meta(description="Tests that these settings put out of reach.")]
     vectors: tuple[Vector, ...]

@@ -1,24 +1,27 @@
 """Test vectors, for checking an implementation with no Python at all."""
 
-import random
-from collections.abc import Callable
+from typing import Any
 
-from regretkit.checking.model import modelled_rule
-from regretkit.conformance import advice, bandit, full
-from regretkit.conformance.script import Scenario, Script, certified
+import numpy as np
+
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs
-from regretkit.formats.rule_files import Algorithm, Parameters, merged
-from regretkit.formats.vectors import Vector, Vectors
-from regretkit_reference.algorithms import Formula, Tuned, tune
+from regretkit.formats.rule_files import Algorithm, Parameters, files_of, merged, rule_of
+from regretkit.formats.vectors import Step, Vector, Vectors
+from regretkit_reference.algorithms import Formula, Game, Tuned, tune
 from regretkit_reference.effort import UNLIMITED, Budget, Progress, silent
-from regretkit_reference.errors import InputError, OutOfReach, Undefined
+from regretkit_reference.errors import Imprecise, InputError, OutOfReach, OutOfTime, Undefined
+from regretkit_reference.formula.vocabulary import is_timed
+from regretkit_validation.judge.precision import SINGLE, Precision
+from regretkit_validation.judge.setting import Setting
+from regretkit_validation.scenarios.pace import has_weights
+from regretkit_validation.scenarios.rehearsal import rehearse
+from regretkit_validation.vectors import advice, bandit, full
+from regretkit_validation.vectors.answers import Answer, advice_of, answers
+from regretkit_validation.vectors.script import Scenario, Script, Stretch, suited
 
-_GAMES: dict[str, tuple[type[Script], Callable[[str], tuple[Scenario, ...]]]] = {
-    "full": (full.FullScript, full.scenarios),
-    "bandit": (bandit.BanditScript, bandit.scenarios),
-    "advice": (advice.AdviceScript, advice.scenarios),
-}
+CERTIFYING = 30  # seconds for one vector
+_SCENARIOS = {"full": full.SCENARIOS, "bandit": bandit.SCENARIOS, "advice": advice.SCENARIOS}
 
 
 def vectors(
@@ -37,30 +40,39 @@ def vectors(
     Each vector has the parameters that suit its test. For an implementation that fixes its own, give them.
     `float32` widens the tolerances for one that keeps its state in single precision.
     """
-    check_outputs(output)
+    check_outputs(output, inputs=files_of(algorithm))
     deadline = UNLIMITED if budget is None else Budget.of(budget)
-    given = merged(parameters, named)
-    asked = tune(modelled_rule(algorithm), **given)
-    kind, scenarios = _GAMES[asked.game]
-    made, omitted = [], []
-    for scenario in scenarios(asked.name):
-        progress(f"{asked.name}: {scenario.name}")
-        tuned = asked if given else _suited(asked, scenario)
-        draw = random.Random(f"{seed} {scenario.name}")
-        script = kind(tuned, scenario.arms, scenario.horizon, 2.0 ** (-24 if float32 else -53), draw)
+    rule, given = rule_of(algorithm), merged(parameters, named)
+    asked = tune(rule, **given) if given else None
+    rehearse(Setting(rule, 4, 1000, asked.parameters if asked else {}))
+    # A vote shows nothing of the floats behind it, so it must be clear in either kind.
+    single = float32 or rule.game == "advice"
+    # A parameter comes as a double. Its slack stands in for a division by a float32.
+    precision = Precision(state=SINGLE) if single else Precision(parameter=SINGLE / 2)
+    made, omitted, formulas = [], [], {}
+    for number, scenario in enumerate(_SCENARIOS[rule.game]):
+        if scenario.for_weights and not has_weights(rule):
+            continue
+        progress(f"{rule}: {scenario.name}")
+        tuned = asked or suited(rule, scenario)
+        formulas = {name: str(x) for name, x in tuned.parameters.items() if asked or is_timed(x)}
         try:
-            made.append(_vector(scenario, script, deadline))
-        except (OutOfReach, Undefined) as reason:
+            script = Script(tuned, scenario, precision, np.random.default_rng([abs(seed), number]))
+            made.append(_vector(scenario, script, tuned, deadline.share(1, CERTIFYING)))
+        except OutOfTime:
+            deadline.check()
+            omitted.append(f"{scenario.name}: its answers take too long to certify")
+        except (OutOfReach, Undefined, Imprecise) as reason:
             omitted.append(f"{scenario.name}: {reason}")
     if not made:
         raise InputError(f"no test can be made with these parameters; {omitted[0]}")
     result = Vectors(
         format="regretkit-vectors",
         version=1,
-        algorithm=asked.name,
-        game=asked.game,
+        algorithm=rule.name,
+        game=rule.game,
         state="float32" if float32 else "float64",
-        formulas={name: str(formula) for name, formula in asked.parameters.items() if given},
+        formulas=formulas,
         omitted=tuple(omitted),
         vectors=tuple(made),
     )
@@ -69,14 +81,26 @@ def vectors(
     return result
 
 
-def _suited(asked: Tuned, scenario: Scenario) -> Tuned:
-    return tune(asked.name, **{name: scenario.parameters[name] for name in asked.parameters})
-
-
-def _vector(scenario: Scenario, script: Script, budget: Budget) -> Vector:
-    formulas = script.tuned.parameters
-    constants = {name: script.parameter(name) for name in formulas if "t" not in formulas[name].symbols()}
+def _vector(scenario: Scenario, script: Script, tuned: Tuned, budget: Budget) -> Vector:
     scenario.write(script)
-    return Vector(
-        scenario.name, scenario.catches, script.arms, script.horizon, constants, certified(script, budget)
-    )
+    stretches = list(script.stretches())
+    if all(each.tolerance is None for each in stretches):
+        raise OutOfReach("every round of it leaves the learner a choice")
+    found = answers(tuned, scenario.arms, scenario.horizon, stretches, budget)
+    steps = tuple(_step(tuned.game, *pair) for pair in zip(stretches, found, strict=True))
+    values = script.setting.parameters()
+    constants = {
+        name: np.asarray(values[name]).tolist() for name, x in tuned.parameters.items() if not is_timed(x)
+    }
+    return Vector(scenario.name, scenario.catches, scenario.arms, scenario.horizon, constants, steps)
+
+
+def _step(game: Game, stretch: Stretch, answer: Answer | None) -> Step:
+    move, fields = stretch.move, dict[str, Any](probabilities=answer, tolerance=stretch.tolerance)
+    if game == "advice":
+        fields = {"advice": advice_of(move), "outcome": move.outcome, "prediction": answer and answer[0]}
+    elif game == "bandit":
+        fields |= {"arm": move.arm, "cost": float(move.costs[0])}
+    else:
+        fields["costs"] = tuple(map(float, move.costs))
+    return Step(repeat=stretch.repeat, **fields)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretkit.checking.precision import SINGLE, Precision
 from regretkit.formats.cells import Array, Numbers
+from regretkit_validation.judge.precision import SINGLE, Precision
 
 FEW = 5  # so few distinct short values were chosen, and not rounded to
 

@@ -2,19 +2,17 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from regretkit.checking.model import modelled_rule
-from regretkit.checking.recorded import judge_recorded
-from regretkit.checking.result import Report
 from regretkit.formats.blocks import Scale
 from regretkit.formats.files import FilePath
 from regretkit.formats.numerals import quoted
+from regretkit.formats.rule_files import Algorithm, rule_of
 from regretkit.logs.arms import Arms, GivenArms
 from regretkit.logs.reading import Log, Replayed
 from regretkit.logs.rereading import other_readings
@@ -24,6 +22,8 @@ from regretkit_reference.algorithms import Formula, Game
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError
 from regretkit_validation.foreign.rounds import Rounds
+from regretkit_validation.recorded.checks import judge_recorded
+from regretkit_validation.result import Report
 
 _NEEDS = {
     "full": "every arm's cost, in cost0, cost1, ...",
@@ -35,7 +35,7 @@ _NEEDS = {
 def check_log(
     path: FilePath,
     *,
-    algorithm: str | None = None,
+    algorithm: Algorithm | None = None,
     parameters: Mapping[str, Formula | None] | None = None,
     columns: Mapping[str, str] | None = None,
     rewards: bool = False,
@@ -54,20 +54,17 @@ def check_log(
     """
     if not isinstance(delay, Integral) or delay < 0:
         raise InputError(f"the delay is a whole number of rounds, 0 or more; not {delay!r}")
-    wanted = modelled_rule(algorithm) if algorithm else None
+    wanted = rule_of(algorithm) if algorithm else None
     with tempfile.TemporaryFile() as scratch:
         with opened_log(path, columns or {}, rewards) as source:
             log = Log(source, scratch, Arms(source, arms, arms_from), Scale.of(range, rewards), budget)
-        if delay or not log.roles.columns.keys() & {"p", "advice"}:
-            raise InputError(
-                f"{log.source} cannot be judged: the judge needs every probability, and no delay"
-            )
         games = [game for game in _games(log) if not wanted or game == wanted.game]
         if wanted and not games:
             raise InputError(f"{path} cannot be a log of {wanted.name}, which needs {_NEEDS[wanted.game]}")
         judge = partial(
             judge_recorded,
-            algorithm=algorithm,
+            rule=wanted,
+            delay=delay,
             parameters=parameters,
             horizon=horizon or log.rounds,
             name=str(path),
@@ -101,13 +98,31 @@ def _games(log: Log) -> list[Game]:
 def _judged(log: Log, rounds: Iterable[Rounds], judge: "partial[Report]") -> Report:
     rounding = log.costs.rounding() / float(log.scale.high - log.scale.low)
     precision = replace(log.probabilities.precision(log.arms.count), cost=rounding)
-    return judge(rounds, precision=precision)
+    return judge(_Shown(rounds), precision=precision)
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """The rounds, marked with how much of each distribution the log holds."""
+
+    rounds: Iterable[Rounds]
+
+    def __iter__(self) -> Iterator[Rounds]:
+        for part in self.rounds:
+            missing = np.isnan(part.shown)
+            if missing.all():
+                drawn = part.arms[:, None] == np.arange(part.width)
+                yield replace(part, probabilities=drawn.astype(float), shows="draw")
+            else:
+                yield replace(part, shows="propensity") if missing.any() else part
 
 
 def _refuse_other_readings(log: Log, judge: "partial[Report]") -> None:
     """A log that follows the rule once it is read in another way is the logger's slip, not the learner's."""
     for cause, reading in other_readings(log):
-        if (rule := _judged(log, reading, judge).get("rule")) and rule.verdict == "pass":
+        if (
+            rule := _judged(log, reading, partial(judge, diagnosing=0)).get("rule")
+        ) and rule.verdict == "pass":
             raise InputError(f"{log.source}: {cause}")
     if log.arms.is_inferred and not _starts_uniformly(log):
         raise InputError(

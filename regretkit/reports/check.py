@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from regretkit.checking.result import Check, Report
 from regretkit.reports.terminal import printable
+from regretkit_validation.result import Check, Report
 
 WIDTH = 110
 SHOWN = 8  # arms

@@ -119,8 +119,8 @@ def test_printing_is_noted_and_spoils_neither_the_verdict_nor_the_json(written):
         ("def Hedge(:", {}, "SyntaxError"),
         ("raise SystemExit", {}, "SystemExit"),
         ("", {}, "no attribute 'Hedge'"),
-        ("def Hedge(n_arms): pass", {}, "needs the argument 'n_arms'"),
-        ("class Hedge: pass", {}, "needs the methods"),
+        ("def Hedge(names): len(names)", {}, "needs the argument 'names'"),
+        ("class Hedge: pass", {}, "needs the method update"),
         (HEDGE.format("pass"), {"algorithm": "exp3"}, "plays the full-feedback game"),
         (HEDGE.format("pass"), {"algorithm": "hedge", "eta": -1}, "eta >= 0"),
         (HEDGE.format("pass"), {"bound": "n"}, "symbol 'n'"),
@@ -148,7 +148,7 @@ def test_an_algorithm_of_ones_own_is_not_accused_but_its_claim_is_tested():
             self.regrets = [0.0] * arms
 
         def probabilities(self):
-            weights = [max(regret, 0) for regret in self.regrets]
+            weights = [max(regret, 0) + max(regret, 0) ** 2 for regret in self.regrets]
             weights = weights if any(weights) else [1] * len(weights)
             self.p = [weight / sum(weights) for weight in weights]
             return self.p
@@ -161,5 +161,5 @@ def test_an_algorithm_of_ones_own_is_not_accused_but_its_claim_is_tested():
         return regretkit.check(RegretMatching, budget=60, **options).verdict
 
     assert verdict(checks=["rule"]) == "inconclusive"
-    assert verdict(checks=["rule", "guarantee"], bound="sqrt(K*T)") == "pass"
+    assert verdict(checks=["rule", "guarantee"], bound="2*sqrt(K*T)") == "pass"
     assert verdict(checks=["rule", "guarantee"], bound="log(K*T)") == "fail"

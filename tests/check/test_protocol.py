@@ -51,7 +51,7 @@ def test_a_silent_program_is_told_to_flush():
     [
         ('{"probabilities": [null, "NaN"]}', "NaN"),
         ('{"probabilities": [-nan, NaN]}', "NaN"),
-        ('{"probabilities": [inf, "Infinity"]}', "infinite"),
+        ('{"probabilities": [inf, "Infinity"]}', "not finite"),
         ('{"error": "no weights"}', "no weights"),
         ("exit", "exited with status 1"),
     ],

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import find, given
 
-from regretkit.checking.result import Check, Finding, Report
 from regretkit.testing import OneCheck, advice_tables, cost_tables, parametrize_with_checks
 from regretkit_reference.errors import InputError
+from regretkit_validation.result import Check, Finding, Report
 from zoo import correct
 
 

@@ -28,14 +28,9 @@ def only(name, learner, *algorithm, **options):
 @pytest.mark.parametrize(
     ("learner", "nearest"),
     [
-        (strangers.FixedShare, "hedge"),
-        (strangers.FaintShare, "hedge"),
         (strangers.ClippedWeights, "hedge"),
-        (strangers.GainWeights, "multiplicative-weights"),
-        (strangers.SharingAuer, "exp3-auer"),
         slow(strangers.WindowHedge, "hedge"),
         slow(strangers.DoublingHedge, "hedge"),
-        slow(strangers.OptimisticAuer, "exp3-auer"),
     ],
 )
 def test_a_near_match_is_told_how_it_differs_and_fails_only_if_it_is_named(learner, nearest):
@@ -48,13 +43,31 @@ def test_a_near_match_is_told_how_it_differs_and_fails_only_if_it_is_named(learn
 
 
 @pytest.mark.parametrize(
+    ("learner", "rule", "lookalike"),
+    [
+        (strangers.FixedShare, "fixed-share", "hedge"),
+        slow(strangers.FaintShare, "fixed-share", "hedge"),
+        (strangers.GainWeights, "prod", "multiplicative-weights"),
+        slow(strangers.SharingAuer, "exp3-s", "exp3-auer"),
+        slow(strangers.OptimisticAuer, "exp3-p", "exp3-auer"),
+        slow(strangers.OptimisticHedge, "optimistic-hedge", "hedge"),
+        slow(strangers.Confident, "ucb1", "epsilon-greedy"),
+    ],
+)
+def test_a_lookalike_is_identified_and_fails_only_under_the_other_name(learner, rule, lookalike):
+    report = regretkit.check(learner, checks=["rule"], budget=AMPLE, jobs=1)
+    assert (report.verdict, report.identified.algorithm) == ("pass", rule)
+    assert only("rule", learner, lookalike).verdict == "fail"
+
+
+@pytest.mark.parametrize(
     "learner",
     [
         strangers.RestartedHedge,
         strangers.BatchedHedge,
         strangers.FastWindowHedge,
         *map(slow, [strangers.LateDoublingHedge, strangers.GentleMajority]),
-        *map(slow, [strangers.OptimisticHedge, strangers.ShiftingMajority, strangers.Confident]),
+        *map(slow, [strangers.ShiftingMajority]),
         *map(slow, [strangers.PerturbedLeader, strangers.RandomSurvivor]),
     ],
 )
@@ -64,7 +77,7 @@ def test_another_algorithm_is_not_failed(learner):
 
 @pytest.mark.slow
 def test_an_unstated_schedule_is_no_broken_rule():
-    assert "state the schedule" in only("rule", strangers.CubeRootAuer, "exp3-auer").summary
+    assert only("rule", strangers.CubeRootAuer, "exp3-auer").verdict == "pass"
     assert only("rule", strangers.CubeRootAuer, "exp3-auer", gamma="t**(-1/3)/2").verdict == "pass"
 
 
@@ -203,7 +216,7 @@ def test_regret_that_outgrows_a_loose_bound_is_no_pass():
 @pytest.mark.slow
 def test_a_bound_that_holds_only_when_tuned_asks_for_the_rate():
     check = only("guarantee", correct.LogNormalisedHedge, bound="sqrt(2*T*log(K))")
-    assert (check.verdict, check.summary[-10:]) == ("inconclusive", "give --eta")
+    assert (check.verdict, check.summary[-17:]) == ("inconclusive", "--set eta=FORMULA")
 
 
 @pytest.mark.parametrize(

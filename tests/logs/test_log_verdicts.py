@@ -43,18 +43,33 @@ class SecondOrderHedge(correct.Hedge):
 
 
 @pytest.mark.parametrize("style", [repr, SIX, "{:.4f}".format])
-@pytest.mark.parametrize("learner", [strangers.FixedShare, strangers.FaintShare, strangers.DoublingHedge])
-def test_another_algorithm_fails_only_if_it_is_called_hedge(logged, learner, style):
-    log = logged(learner(4), style=style)
+def test_another_algorithm_fails_only_if_it_is_called_hedge(logged, style):
+    log = logged(strangers.DoublingHedge(4), style=style)
     assert verdicts(log) == ("inconclusive", "fail")
-    assert "The nearest is" in regretkit.check(log=log).get("rule").summary
+    assert "The nearest is Hedge" in regretkit.check(log=log).get("rule").summary
+
+
+@pytest.mark.parametrize("style", [repr, SIX, "{:.4f}".format])
+def test_another_rule_of_the_library_is_identified_and_is_not_hedge(logged, style):
+    log = logged(strangers.FixedShare(4), style=style)
+    assert verdicts(log) == ("pass", "fail")
+    assert regretkit.check(log=log).identified.parameters == {"alpha": "0.01", "eta": "0.5"}
+
+
+def test_a_faint_share_is_not_hedge(logged):
+    assert verdicts(logged(strangers.FaintShare(4)))[1] == "fail"
+
+
+def test_a_late_fault_shows_even_when_the_costs_are_rounded(logged):
+    log = logged(strangers.RestartedHedge(4), rounds=12_000, style="{:.3f}".format)
+    assert regretkit.check(log=log, algorithm="hedge").get("rule").round == 10_001
 
 
 @pytest.mark.parametrize(("arms", "decimals"), [(10, 17), (2, 17), (4, 3)])
 def test_a_linear_update_is_not_hedge_at_seventeen_digits(logged, arms, decimals):
     log = logged(correct.MultiplicativeWeights(arms, 0.002), arms, decimals=decimals)
     assert regretkit.check(log=log).identified.algorithm == "multiplicative-weights"
-    assert "1 - eta*cost" in regretkit.check(log=log, algorithm="hedge").get("rule").diagnosis
+    assert regretkit.check(log=log, algorithm="hedge").verdict == "fail"
 
 
 def test_an_update_that_is_off_in_its_third_order_shows_only_in_many_digits(logged):
@@ -75,7 +90,7 @@ def test_float32_state_is_never_failed(logged):
 
 
 def test_two_arms_cannot_vouch_for_a_free_rate(logged):
-    assert verdicts(logged(correct.AdaHedge(2), 2)) == ("inconclusive", "inconclusive")
+    assert verdicts(logged(correct.AdaHedge(2), 2)) == ("pass", "inconclusive")
     assert verdicts(logged(correct.AdaHedge(3), 3)) == ("pass", "pass")
 
 

@@ -160,9 +160,9 @@ def test_rules_lists_the_library_and_typesets_a_rule():
     assert r"{Q}_i &\leftarrow \max" in kit("rules", "matching.toml", "--latex").stdout
 
 
-def test_check_and_vectors_refuse_a_rule_that_they_cannot_judge():
-    done = kit("vectors", "matching.toml")
-    assert done.exit_code == 2 and "cannot judge against matching" in done.stderr
+def test_vectors_are_made_for_a_rule_of_ones_own():
+    (first, *_) = regretkit.vectors("matching.toml").vectors
+    assert [step.probabilities for step in first.steps[:2]] == [(0.5, 0.5), (1.0, 0.0)]
 
 
 class Forgetful:

@@ -28,3 +28,9 @@ def lent_defaults(game: Game) -> dict[str, Term]:
     """Formulas for the parameters that a learner of this game is likely to take."""
     lenders = [*(tune(LIBRARY[name]) for name in _roles()["lenders"]), cast_as("usual", game)]
     return {name: formula for lender in lenders for name, formula in lender.parameters.items()}
+
+
+def title(name: str) -> str:
+    """A rule's name, as a sentence would have it."""
+    plain = name.replace("-", " ").capitalize() if name in LIBRARY else name
+    return str(_roles()["titles"].get(name, plain))

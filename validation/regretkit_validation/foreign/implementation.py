@@ -1,5 +1,6 @@
 """An implementation opened in a worker, and the learners that it makes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,8 +12,8 @@ from regretkit_reference.algorithms import Game
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, OutOfTime
 from regretkit_validation.foreign.process import CELLS, Declined, Misbehaved, Process
-from regretkit_validation.foreign.rounds import Array, Rounds
-from regretkit_validation.foreign.target import FIRST_SETTINGS, Target
+from regretkit_validation.foreign.rounds import Array, Rounds, Shows
+from regretkit_validation.foreign.target import FILLER, FIRST_SETTINGS, Target
 
 PATIENCE = 5.0  # seconds that the kit waits for one call
 LOADING = 12  # times as long for an import, which may be of a large library
@@ -20,6 +21,15 @@ BATCH = 8192
 MAX_ARMS = CELLS // 2 - 2
 # In place of a round's costs, or its outcome: whatever is worst for what the learner is about to play.
 AGAINST = np.nan
+
+# Its own name for a setting, if it needs an argument of this name; in lower case, without underscores.
+_OTHER_NAMES = {
+    "arms": re.compile(r"(n|nb|num|numberof)?(arms|actions|experts)|[knd]"),
+    "horizon": re.compile(r"(n|nb|num)?(rounds|steps)|timehorizon|t"),
+    "seed": re.compile("randomstate|randomseed"),
+}
+_REWARDS = re.compile(r"reward|gain|payoff|utilit|^(r|g|u|rew)s?$", re.IGNORECASE)
+_COSTS = re.compile(r"cost|loss|penalt|^(c|l|ell)s?$", re.IGNORECASE)
 
 
 class Implementation:
@@ -29,7 +39,7 @@ class Implementation:
         self.target, self.budget, self.patience = target, budget, patience
         self._process: Process | None = None
         self._printed = b""
-        self._first = {**FIRST_SETTINGS, **target.offers}
+        self.first: dict[str, Any] = {**FIRST_SETTINGS, **target.offers}  # its first arguments
         self._loading = patience * (2 if target.command else LOADING)
         self.arms: int | None = None
         self.arrays = False  # whether batches hand it NumPy arrays, and not lists
@@ -60,16 +70,16 @@ class Implementation:
     def printed(self) -> str:
         """The last line that it printed."""
         output = (self._process and self._process.output) or self._printed
-        return output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        return output.decode(errors="replace").strip().rpartition("\n")[2][:120]
 
-    def _unloadable(self, error: Misbehaved) -> InputError:
+    def _unloadable(self, error: Misbehaved, advice: str = "") -> InputError:
         reason = error.message
         if error.kind == "hang" and self.target.command:
             reason += "; it must answer each request with one line, and flush its output"
         elif error.kind in ("exit", "unsound"):
             self.close()
             reason += f"; it last printed {self.printed!r}" if self.printed else ""
-        return InputError(f"cannot load {self.target.label}: {reason}")
+        return InputError(f"cannot load {self.target.label}: {reason}{advice}")
 
     def _open(self) -> dict[str, Any]:
         self.close()
@@ -80,32 +90,75 @@ class Implementation:
             raise self._unloadable(error) from None
 
     def _describe(self, description: dict[str, Any]) -> None:
-        self.takes = frozenset(description["takes"]).intersection(self._first)
-        self.needs = self.takes.intersection(description["needs"])
+        self.own_names = self._own_names(description)
+        usual = {own: name for name, own in self.own_names.items()}
+        self.takes, self.needs = (
+            frozenset(usual.get(name, name) for name in description[key]) for key in ("takes", "needs")
+        )
+        self.defaults: dict[str, float] = description["defaults"]
+        self.made_up = sorted(self.needs - self.first.keys())
         try:
             settings = self._first_start()
             if "game" not in description:
                 description = self.ask("describe", slot=0)
             self.game: Game = description["game"]
-            self.samples: bool = description["sample"] and self.game != "advice"
+            silent = self.game != "advice" and not description["probabilities"]
+            self.picker: str | None = description["sampler"] if silent else None  # if it only picks arms
+            self.samples: bool = bool(description["sampler"]) and self.game != "advice" and not silent
+            self.rewards = self.game != "advice" and bool(_REWARDS.search(description["feedback"]))
+            # Whether the name of its feedback leaves it open if that is a cost or a reward.
+            self.either = not (
+                self.rewards or self.game == "advice" or _COSTS.search(description["feedback"])
+            )
+            if "arms" not in self.takes and self.picker:
+                raise InputError(f"cannot tell how many arms {self.target.label} has; let it take `arms`")
             if "arms" not in self.takes and self.game != "advice":
                 self.arms = len(self.ask("call", slot=0, method="probabilities", arguments=[]))
         except Misbehaved as error:
-            raise self._unloadable(error) from None
+            raise self._unloadable(error, self.made_up_advice()) from None
         if "arms" not in self.takes and self.game == "advice":
             self.arms = self._experts(settings)
 
+    def _own_names(self, description: dict[str, Any]) -> dict[str, str]:
+        unknown = [name for name in description["needs"] if name not in self.first]
+        found = {}
+        for setting, spellings in _OTHER_NAMES.items():
+            names = (name for name in unknown if spellings.fullmatch(name.lower().replace("_", "")))
+            if setting not in description["takes"] and (name := next(names, None)):
+                found[setting] = name
+        return found
+
+    def made_up_advice(self) -> str:
+        """For a failure that may be due to an argument that nobody gave."""
+        if not self.made_up:
+            return ""
+        name = self.made_up[0]
+        return (
+            f"; it needs the argument {name!r}, and the kit tried {self.first[name]}: give --set {name}=VALUE"
+        )
+
     def _first_start(self) -> dict[str, Any]:
-        """Returns the settings that it accepted. A learner may insist on two arms."""
-        settings = {name: self._first[name] for name in self.needs | self.takes & {"arms", "horizon"}}
-        try:
-            self.process.ask("start", self._loading, self.budget, slot=0, seed=0, settings=settings)
-        except Misbehaved as error:
-            if error.kind != "refusal" or "arms" not in settings:
-                raise
-            self.arms = settings["arms"] = 2
-            self.process.ask("start", self._loading, self.budget, slot=0, seed=0, settings=settings)
-        return settings
+        """Returns the arguments that it accepted. It may insist on two arms, or on a count."""
+        tries = [(arms, filler) for filler in (FILLER, 3) for arms in (FIRST_SETTINGS["arms"], 2)]
+        errors: list[Misbehaved] = []
+        for arms, filler in tries:
+            refused = bool(errors) and errors[-1].kind == "refusal" and "arms" in self.takes
+            if (arms == 2 and not refused) or (
+                filler != FILLER and not (self.made_up and self.process.alive)
+            ):
+                continue
+            values = self.first | dict.fromkeys(self.made_up, filler) | {"arms": arms}
+            wanted = self.needs | self.takes & {"arms", "horizon"}
+            settings = {self.own_names.get(name, name): _sized(values[name], arms) for name in wanted}
+            try:
+                self.process.ask("start", self._loading, self.budget, slot=0, seed=0, settings=settings)
+            except Misbehaved as error:
+                errors.append(error)
+                continue
+            self.first, self.arms = values, 2 if arms == 2 else None
+            return settings
+        self.first |= dict.fromkeys(self.made_up, FILLER)
+        raise errors[0]
 
     def _experts(self, settings: dict[str, Any]) -> int | None:
         """How many experts a voter that is not told accepts; None if it takes any number."""
@@ -136,19 +189,20 @@ class Implementation:
                 self.close()
             raise
 
-    def settings(self, arms: int, horizon: int, seed: int, parameters: Mapping[str, float]) -> dict[str, Any]:
+    def settings(self, arms: int, horizon: int, seed: int, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments with which a learner is made."""
         offered = {"arms": arms, "horizon": horizon, "seed": seed, **parameters}
         if missing := self.needs.difference(offered):
-            raise InputError(f"{self.target.label} needs a value for {min(missing)}")
-        return {name: value for name, value in offered.items() if name in self.takes}
+            raise InputError(f"{self.target.label} needs the argument {min(missing)!r}; give it with --set")
+        taken = {name: _sized(value, arms) for name, value in offered.items() if name in self.takes}
+        return {self.own_names.get(name, name): value for name, value in taken.items()}
 
     def start(
         self,
         arms: int,
         horizon: int,
         seed: int = 0,
-        parameters: Mapping[str, float] | None = None,
+        parameters: Mapping[str, Any] | None = None,
         slot: int = 0,
     ) -> "Player":
         """A fresh learner, which replaces the last one in its slot. A program has one slot."""
@@ -163,10 +217,23 @@ class Implementation:
             self.ask("start", slot=slot, seed=seed, settings=settings)
         except Misbehaved as error:
             if error.kind == "refusal":
-                shown = ", ".join(f"{name} = {value:g}" for name, value in settings.items() if name != "seed")
+                shown = ", ".join(
+                    f"{name} = {value_text(x)}" for name, x in settings.items() if name != "seed"
+                )
                 raise Declined(f"{self.target.label} refuses {shown}: {error.message}") from None
             raise
         return Player(self, slot, arms, seed)
+
+
+def _sized(value: Any, arms: int) -> Any:
+    """A vector is cut or repeated to fit the arms."""
+    return np.resize(value, arms).tolist() if np.ndim(value) else value
+
+
+def value_text(value: Any) -> str:
+    if not np.ndim(value):
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return f"[{', '.join([*map(value_text, np.asarray(value)[:4].tolist()), *['...'] * (len(value) > 4)])}]"
 
 
 class Player:
@@ -220,7 +287,9 @@ class Player:
                 arms=self.arms,
                 count=count,
                 sample=sample,
+                picker=self.implementation.picker,
                 arrays=self.implementation.arrays,
+                rewards=self.implementation.rewards,
                 seconds=seconds,
             )
         except Misbehaved as error:
@@ -240,10 +309,13 @@ class Player:
         if self.game == "advice":
             return Rounds("advice", abs(rows - last[:, None]), predictions=outputs[:, 0], outcomes=last)
         probabilities, samples = outputs[:, :-2], outputs[:, -1] if sample else None
+        shows: Shows = "draw" if self.implementation.picker else "distribution"
         if self.game == "full":
-            return Rounds("full", rows, probabilities, samples=samples)
+            return Rounds("full", rows, probabilities, samples=samples, shows=shows)
         arms = np.minimum(outputs[:, -2].astype(int), self.arms - 1)
-        return Rounds("bandit", rows[np.arange(len(rows)), arms], probabilities, arms, samples=samples)
+        return Rounds(
+            "bandit", rows[np.arange(len(rows)), arms], probabilities, arms, samples=samples, shows=shows
+        )
 
     def _call(self, method: str, *arguments: Any) -> Any:
         try:
@@ -252,7 +324,11 @@ class Player:
             raise Misbehaved(error.kind, error.message, self.played + 1) from None
 
     def probabilities(self) -> Array:
-        probabilities = np.array(self._call("probabilities"))
+        probabilities: Array
+        if picker := self.implementation.picker:
+            probabilities = (np.arange(self.arms) == self._call(picker)) * 1.0
+        else:
+            probabilities = np.array(self._call("probabilities"))
         invalid = Rounds("full", probabilities[None], probabilities[None]).first_invalid()
         if invalid or len(probabilities) != self.arms:
             reason = (
@@ -269,9 +345,10 @@ class Player:
 
     def update(self, *feedback: Any) -> None:
         """Takes (costs), (arm, cost) or (advice, outcome)."""
-        if self.game == "bandit":
-            self._call("update", int(feedback[0]), float(feedback[1]))
+        if self.game == "advice":
+            self._call("update", list(map(int, feedback[0])), int(feedback[1]))
         else:
-            kind = int if self.game == "advice" else float
-            self._call("update", [kind(entry) for entry in feedback[0]], *map(int, feedback[1:]))
+            costs = np.array(feedback[-1], dtype=float)
+            told = (1 - costs if self.implementation.rewards else costs).tolist()
+            self._call("update", *map(int, feedback[:-1]), told)
         self.played += 1

@@ -35,8 +35,11 @@ class Program:
         self.description = {
             "takes": takes,
             "needs": takes,
+            "defaults": {},
             "game": self.game,
-            "sample": bool(hello.get("sample")),
+            "sampler": "sample" if hello.get("sample") or hello.get("probabilities") is False else None,
+            "probabilities": hello.get("probabilities") is not False,
+            "feedback": "cost",
         }
 
     def _tell(self, request: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from regretkit_reference.algorithms import Game
 
 Array: TypeAlias = NDArray[Any]
+# A propensity is the played arm's probability, with NaN for the others. A draw is 1 at the arm played.
+Shows = Literal["distribution", "propensity", "draw"]
 
 # How far from 1 a sum of probabilities may be, for each arm, before it is no distribution at any precision.
 SUM_SLACK = 5e-3
@@ -28,6 +30,7 @@ class Rounds:
     predictions: Any = None
     outcomes: Any = None
     samples: Any = None  # what the learner's own `sample` drew
+    shows: Shows = "distribution"
 
     def __len__(self) -> int:
         return len(self.costs)
@@ -43,7 +46,7 @@ class Rounds:
         return np.asarray(self.predictions[:, None] if self.game == "advice" else self.probabilities)
 
     def _columns(self) -> dict[str, Array]:
-        columns = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        columns = {field.name: getattr(self, field.name) for field in fields(self)[1:-1]}
         return {name: column for name, column in columns.items() if column is not None}
 
     def __getitem__(self, rows: slice) -> "Rounds":
@@ -70,6 +73,12 @@ class Rounds:
                 if len(rows)
                 else None
             )
+        if self.shows == "propensity":
+            played = self.probabilities[np.arange(len(self)), self.arms]
+            rows = np.flatnonzero(~((played >= 0) & (played <= 1 + SUM_SLACK)))
+            return (
+                (int(rows[0]), f"the arm played has probability {played[rows[0]]:g}") if len(rows) else None
+            )
         with np.errstate(invalid="ignore", over="ignore"):
             sums = self.probabilities.sum(axis=1)
         summed = abs(sums - 1) <= min(SUM_SLACK * self.width, 0.5)
@@ -78,7 +87,10 @@ class Rounds:
             return None
         row = int(rows[0])
         if not np.isfinite(self.probabilities[row]).all():
-            return row, f"a probability is {'NaN' if np.isnan(self.probabilities[row]).any() else 'infinite'}"
+            return (
+                row,
+                f"a probability is {'NaN' if np.isnan(self.probabilities[row]).any() else 'not finite'}",
+            )
         return row, "a probability is negative" if summed[
             row
         ] else f"the probabilities sum to {sums[row]:.6g}"

@@ -19,13 +19,19 @@ from regretkit_reference.formula.evaluation import is_plain
 
 ADAPTERS = "regretkit.adapters."
 # What a learner is first made with, to see which game it plays.
-FIRST_SETTINGS = {"arms": 4, "horizon": 1000, "seed": 0, "eta": 0.125, "gamma": 0.125, "beta": 0.5}
+FIRST_SETTINGS = {"arms": 4, "horizon": 1000, "seed": 0}
+FILLER = 0.125  # for any other argument that it needs
 
 
 def _first_value(formula: Term) -> float:
     sizes = {"K": FIRST_SETTINGS["arms"], "T": FIRST_SETTINGS["horizon"], "t": 1}
     known = is_plain(formula) and formula.symbols() <= sizes.keys()
-    return float(approximate(formula, sizes)) if known else 0.125
+    return plain(float(approximate(formula, sizes))) if known else FILLER
+
+
+def plain(value: float) -> float:
+    """A count reaches a learner as an integer, since it may use it as one."""
+    return int(value) if value > 2 and value.is_integer() else value
 
 
 @dataclass(frozen=True)
@@ -41,14 +47,12 @@ class Target:
     command: tuple[str, ...] = ()
     python: str = sys.executable
     path: tuple[str, ...] = ()  # searched first for imports
-    # Parameters beyond the usual ones that it may be given, each with a value to make it with at first.
-    offers: Mapping[str, float] = field(default_factory=dict)
+    # For some of its arguments, a value to make it with at first.
+    offers: Mapping[str, Any] = field(default_factory=dict)
 
     def offered(self, formulas: Mapping[str, Term]) -> "Target":
-        """With these parameters on offer too."""
-        values = {
-            name: _first_value(formula) for name, formula in formulas.items() if name not in FIRST_SETTINGS
-        }
+        """With a first value for each of these parameters."""
+        values = {name: _first_value(formula) for name, formula in formulas.items()}
         return replace(self, offers={**self.offers, **values})
 
     @property

@@ -26,7 +26,8 @@ from itertools import accumulate
 from math import isnan
 from typing import Any
 
-SETTINGS = ("arms", "horizon", "seed", "eta", "gamma", "beta")
+# What a learner with no `probabilities` may call the method that picks an arm.
+PICKERS = ("sample", "select_arm", "select_action", "select", "choose", "choice", "pull", "act")
 
 
 class Unusable(Exception):
@@ -65,20 +66,23 @@ def load_file(file: str, alone: bool) -> Any:
     return module
 
 
-def game_of(learner: Any) -> str:
+def described(learner: Any) -> dict[str, Any]:
     plays, votes, learns = (
         callable(getattr(learner, name, None)) for name in ("probabilities", "predict", "update")
     )
-    if not learns or not (plays or votes):
-        raise Unusable("a learner needs the methods probabilities and update, or predict and update")
+    names = PICKERS[:1] if plays or votes else PICKERS
+    sampler = next((name for name in names if callable(getattr(learner, name, None))), None)
+    if not learns or not (plays or votes or sampler):
+        raise Unusable("a learner needs the method update, and one of probabilities, sample and predict")
     parameters = inspect.signature(learner.update).parameters.values()
     named = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    needed = len([p for p in named if p.default is p.empty] or named)
-    if needed > 2 or not parameters:
+    needed = [p.name for p in named if p.default is p.empty] or [p.name for p in named]
+    if len(needed) > 2 or not parameters:
         raise Unusable("its update method must take (costs), (arm, cost) or (advice, outcome)")
-    if votes and (not plays or (needed == 2 and inspect.signature(learner.predict).parameters)):
-        return "advice"
-    return "bandit" if needed == 2 else "full"
+    game = "bandit" if len(needed) == 2 else "full"
+    if votes and (inspect.signature(learner.predict).parameters if plays and len(needed) == 2 else not plays):
+        game = "advice"
+    return {"game": game, "sampler": sampler, "probabilities": plays, "feedback": "".join(needed[-1:])}
 
 
 def pick(probabilities: Any, choice: float) -> int:
@@ -91,6 +95,14 @@ def pick(probabilities: Any, choice: float) -> int:
     if not 0.5 < sums[-1] < 1.5:
         raise Unsound("the probabilities are no distribution")
     return bisect_right(sums, choice * sums[-1], 0, len(sums) - 1)
+
+
+def only(arm: Any, arms: int) -> list[float]:
+    if arm not in range(arms):
+        raise Unsound(f"it drew {arm!r:.40}, and the arms are 0 to {arms - 1}")
+    certain = [0.0] * arms
+    certain[int(arm)] = 1.0
+    return certain
 
 
 def numbers(probabilities: Any) -> Any:
@@ -120,13 +132,8 @@ class Worker:
         parameters = inspect.signature(self.make).parameters.values()
         named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         needs = [p.name for p in named if p.default is p.empty]
-        supplied = (*SETTINGS, *target["offers"])
-        for name in needs:
-            if name not in supplied:
-                raise Unusable(
-                    f"it needs the argument {name!r}, and the kit supplies only {', '.join(supplied)}"
-                )
-        return {"takes": [p.name for p in named if p.name in supplied], "needs": needs}
+        defaults = {p.name: p.default for p in named if type(p.default) in (int, float)}
+        return {"takes": [p.name for p in named], "needs": needs, "defaults": defaults}
 
     def start(self, slot: int, seed: int, settings: dict[str, Any]) -> None:
         random.seed(seed)
@@ -135,8 +142,7 @@ class Worker:
         self.learners[slot] = self.make(**settings)
 
     def describe(self, slot: int) -> dict[str, Any]:
-        learner = self.learners[slot]
-        return {"game": game_of(learner), "sample": callable(getattr(learner, "sample", None))}
+        return described(self.learners[slot])
 
     def call(self, slot: int, method: str, arguments: list[Any]) -> Any:
         answer = getattr(self.learners[slot], method)(*arguments)
@@ -145,13 +151,22 @@ class Worker:
         return None if method == "update" else float(answer)
 
     def play(
-        self, slot: int, game: str, arms: int, count: int, sample: bool, arrays: bool, seconds: float
+        self,
+        slot: int,
+        game: str,
+        arms: int,
+        count: int,
+        sample: bool,
+        picker: str | None,
+        arrays: bool,
+        rewards: bool,
+        seconds: float,
     ) -> None:
         """An input row is K costs and a pick, or K advices and the outcome.
 
         An output row is K probabilities, the arm and the sample; or the prediction and padding.
         Costs or an outcome that are NaN are filled in against the learner: its likeliest arm alone costs 1,
-        or its prediction is wrong.
+        or its prediction is wrong. A learner with a `picker` has probability 1 at the arm that this gives.
         """
         learner, cells, memory, clock = self.learners[slot], self.cells, self.memory, time.monotonic
         write = struct.Struct(f"{arms}d").pack_into
@@ -166,7 +181,7 @@ class Worker:
                     last = cells[source + arms] = float(cells[sink] == 0)
                 learner.update(given(advice), int(last))
             else:
-                probabilities = learner.probabilities()
+                probabilities = only(getattr(learner, picker)(), arms) if picker else learner.probabilities()
                 if type(probabilities) is not list:
                     probabilities = list(numbers(probabilities))
                 try:
@@ -178,13 +193,13 @@ class Worker:
                     row[max(range(arms), key=probabilities.__getitem__)] = 1.0
                     write(memory, 8 * source, *row)
                 if game == "bandit":
-                    arm = cells[sink + arms] = pick(probabilities, last)
+                    arm = cells[sink + arms] = pick(probabilities, 0.5 if picker else last)
                 if sample:
                     cells[sink + arms + 1] = float(learner.sample())
                 if game == "bandit":
-                    learner.update(arm, row[arm])
+                    learner.update(arm, 1 - row[arm] if rewards else row[arm])
                 else:
-                    learner.update(given(row))
+                    learner.update(given([1 - cost for cost in row] if rewards else row))
             cells[0] = done
             source += arms + 1
             sink += arms + 2

@@ -1,1 +1,0 @@
-"""Test vectors: inputs chosen in floats to expose faults, with expected values certified afterwards."""

@@ -1,0 +1,87 @@
+"""The bound that an implementation is held to."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from regretkit_proofs.theorems import known_bounds
+from regretkit_reference.algorithms import Game, Rule, library_name
+from regretkit_reference.claim import Claim
+from regretkit_reference.errors import InputError
+from regretkit_reference.formula import Comparison, Symbol, parse_comparison
+from regretkit_reference.formula.approximation import approximate
+from regretkit_validation.live.subject import Subject
+from regretkit_validation.request import BOUND_SYMBOLS
+from regretkit_validation.scenarios.pace import needs_perfect_expert
+
+# The order of the regret that these algorithms have when they are well tuned.
+ORDERS = {"full": "sqrt(T*log(K))", "bandit": "sqrt(T*K*log(K))"}
+# The kernel has no theorem for Exp3-IX. This is Exp3's bound, plus the gamma*K a round by which p . estimate
+# can fall short of the learner's cost.
+PUBLISHED = {"exp3-ix": "regret <= log(K)/eta + (eta/2 + gamma)*K*T"}
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Statements that bound `regret`, `cost` or `mistakes`, each with the conditions under which it does."""
+
+    text: str
+    statements: tuple[tuple[Comparison, tuple[Comparison, ...]], ...]
+    perfect_expert: bool = False
+    proved: bool = False  # of the rule at the learner's own parameters
+    binding: bool = True  # or else it is only a yardstick, which nobody promised
+
+    def on_cost(self, values: dict[str, Any], best: Any) -> Any:
+        """The most that the learner may pay; infinite where no statement applies."""
+        values, least = values | {"best": best}, np.inf
+        for statement, conditions in self.statements:
+            if statement.symbols() - {"regret", "cost", "mistakes"} <= values.keys():
+                bound = approximate(statement.right, values) + best * (statement.left == Symbol("regret"))
+                for condition in conditions:
+                    bound = np.where(approximate(condition, values), bound, np.inf)
+                least = np.fmin(least, bound)
+        return least
+
+
+def stated_limit(subject: Subject) -> Limit:
+    request = subject.request
+    assert request.bound is not None
+    fixed = {name for name, formula in request.given.items() if "t" not in formula.symbols()}
+    measured = set() if subject.varies else set(subject.parameters.inferred)
+    if missing := request.bound_symbols - BOUND_SYMBOLS - subject.implementation.takes - fixed - measured:
+        raise InputError(f"the bound uses {min(missing)}, and this learner has no one value for it")
+    advice = subject.game == "advice"
+    perfect = advice and (
+        "best" not in request.bound_symbols or (subject.rule is not None and subject.needs_perfect_expert)
+    )
+    statement = Comparison(Symbol("mistakes" if advice else "regret"), "<=", request.bound)
+    return Limit(f"the bound {request.bound}", ((statement, ()),), perfect)
+
+
+def best_order(game: Game) -> Limit:
+    return Limit(ORDERS[game], ((parse_comparison(f"regret <= {ORDERS[game]}"), ()),), binding=False)
+
+
+@cache
+def theorem_for(rule: Rule) -> Limit | None:
+    """At any constant parameters."""
+    if (algorithm := library_name(rule)) in PUBLISHED:
+        return Limit(
+            f"its bound, {PUBLISHED[algorithm]}", ((parse_comparison(PUBLISHED[algorithm]), ()),), proved=True
+        )
+    allowed = BOUND_SYMBOLS | set(rule.parameters)
+    bounds = [
+        bound
+        for bound in known_bounds(Claim(parse_comparison("cost <= T"), algorithm=rule.name, rule=rule))
+        if bound.statement.relation == "<=" and str(bound.statement.left) in ("regret", "cost", "mistakes")
+        if "K" in bound.statement.right.symbols() <= allowed
+    ]
+    if not bounds:
+        return None
+    text = (
+        f"its proved bound, {bounds[0].statement}" if len(bounds) == 1 else "the least of its proved bounds"
+    )
+    statements = tuple((bound.statement, bound.conditions) for bound in bounds)
+    return Limit(text, statements, needs_perfect_expert(rule), proved=True)

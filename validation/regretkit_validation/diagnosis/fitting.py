@@ -1,0 +1,253 @@
+"""The constants under which a rule comes nearest to some records, and how far off each may be."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from regretkit_reference.formula import Term
+from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
+from regretkit_validation.foreign.rounds import Array, Rounds
+from regretkit_validation.judge.judging import judged
+from regretkit_validation.judge.precision import Precision
+from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.setting import Setting
+
+FIRST_ROUNDS = 8  # the fewest from which anything is inferred
+OPENING = 32  # rounds, on which most guesses already fail
+VAGUE = 0.3  # a slack above which a constant is not known
+TELLING = 0.25  # the share of a record's rounds that must be sharp, for it to vouch for a rule
+# The plainer values come first, and win where several are equally good.
+GRID = 1.0, 0.5, 2.0, 0.1, 0.3, 0.03, 0.01, 0.9, 0.99, 5.0, 10.0, 30.0, 100.0, 1e3, 3e-3, 1e-3, 1e-4, 1e-5
+HOPELESS = 1e-3  # a mean square misfit that no tolerance covers
+RESTARTS = 0.05, 0.7  # a share such as x*(1 - x) has a false twin, in which the grid may land
+FLOOR = 1e-3  # added to probabilities before their logarithms are compared
+# In nats: what one impossible choice costs, what a likely set of values spans, and what a constant must gain.
+IMPOSSIBLE, LIKELY, PER_CONSTANT = 30.0, 25.0, 4.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    setting: Setting
+    held: int  # the rounds before the first that it does not explain
+    complete: bool  # whether it explains them all, with bands narrow enough to mean something
+    sharp: int = 0  # of those held
+    misfit: float = math.inf  # the sum of squares; of choices, the negative log likelihood
+
+    @property
+    def pinned(self) -> bool:
+        return all(slack <= VAGUE for slack in self.setting.slack.values())
+
+
+def is_choice(rounds: Rounds) -> bool:
+    """Whether it shows only what was chosen in each round."""
+    return rounds.game == "advice" or rounds.shows == "draw"
+
+
+def explained(setting: Setting, records: Sequence[Rounds], precision: Precision) -> Fit:
+    """Each record is a run of its own, from round 1."""
+    found = [judged(setting, [record], precision) for record in records]
+    held, sharp = sum(each.rounds for each in found), sum(each.sharp for each in found)
+    kept = not any(each.departure for each in found) and sharp >= min(TELLING * held, 100)
+    return Fit(setting, held, kept and (setting.free is not None or setting.is_in_range()), sharp)
+
+
+def fits(known: Setting, records: Sequence[Rounds], precision: Precision) -> Iterator[Fit]:
+    """Of one rule, under each guess at the parameters that `known` lacks."""
+    yield from (fit(guess, records, precision) for guess in plain_guesses(known))
+    yield from (fit(guess, records, precision) for guess in scheduled_guesses(known))
+
+
+def best(candidates: Iterable[Fit], by_likelihood: bool = False) -> Fit:
+    """The first that is complete, or else the nearest. Of the many that may fit some draws, the likeliest."""
+    seen: list[Fit] = []
+    for each in candidates:
+        if each.complete and (not by_likelihood or each.misfit < each.held / 20):
+            return each
+        seen.append(each)
+    if complete := [each for each in seen if each.complete]:
+        return min(complete, key=lambda each: each.misfit + PER_CONSTANT * len(each.setting.slack))
+    # A guess with more constants always comes a little nearer, so it must do clearly better.
+    seen = [each for each in seen if not each.setting.free] or seen
+    longest, least = max(each.sharp for each in seen), min(each.misfit for each in seen)
+    if longest >= FIRST_ROUNDS * 2:
+        return next(each for each in seen if each.sharp >= 0.9 * longest)
+    return next(each for each in seen if each.misfit <= 4 * least or least == math.inf)
+
+
+def fit(
+    guess: Setting,
+    records: Sequence[Rounds],
+    precision: Precision,
+    unknown: Sequence[Term] | None = None,
+    grid: Sequence[float] = GRID,
+) -> Fit:
+    """It finds the `unknown` constants: by default, those that have no value."""
+    if guess.free:
+        telling = all(map(has_three_levels, records))
+        opening = explained(guess, [records[0][:OPENING]], precision) if telling else Fit(guess, 0, False)
+        return explained(guess, records, precision) if opening.complete else opening
+    unknown = to_find(guess) if unknown is None else unknown
+    # A constant that is fitted needs no slack for float32, which would only let a near rule in.
+    precision = replace(precision, parameter=0.0) if unknown else precision
+    opening = _fit(guess, [record[:OPENING] for record in records], precision, unknown, grid)
+    if (
+        opening.held < sum(min(len(record), OPENING) for record in records)
+        or max(map(len, records)) <= OPENING
+    ):
+        return opening
+    whole = _fit(guess, records, precision, unknown, grid)
+    if whole.complete:
+        return whole
+    longer = max(whole, explained(opening.setting, records, precision), key=lambda each: each.sharp)
+    return replace(longer, misfit=opening.misfit)
+
+
+def _fit(
+    guess: Setting,
+    records: Sequence[Rounds],
+    precision: Precision,
+    unknown: Sequence[Term],
+    grid: Sequence[float],
+) -> Fit:
+    with np.errstate(all="ignore"):
+        search = _Search(guess, unknown, records, precision)
+        setting = search.result(grid) if unknown else guess
+        return replace(explained(setting, records, precision), misfit=search.score(search.values))
+
+
+def refit(like: Setting, records: Sequence[Rounds], precision: Precision) -> Fit:
+    """With the same formulas, and the constants that were inferred found anew."""
+    return fit(replace(like, slack={}), records, precision, list(like.slack))
+
+
+def has_three_levels(rounds: Rounds) -> bool:
+    """With only two values in a distribution, some rate explains almost any play."""
+    if is_choice(rounds) or rounds.shows != "distribution":
+        return False
+    ordered = np.sort(rounds.probabilities, axis=1)
+    return bool(np.mean((np.diff(ordered, axis=1) > 0).sum(axis=1) > 1) >= 0.1)
+
+
+class _Search:
+    """A coarse grid for each constant, and then least squares; or finer grids where the play only jumps."""
+
+    def __init__(
+        self, guess: Setting, unknown: Sequence[Term], records: Sequence[Rounds], precision: Precision
+    ) -> None:
+        self.guess, self.records, self.precision = guess, records, precision
+        self.values = dict.fromkeys(unknown, 0.1)
+        self.replays = [Replay(guess, precision, estimating=True) for _ in records]
+        self.scripts = [replay.script(record) for replay, record in zip(self.replays, records, strict=True)]
+        self.choices = is_choice(records[0])
+
+    def result(self, grid: Sequence[float]) -> Setting:
+        for x in [*self.values] * min(len(self.values), 2):
+            self._choose(x, grid)
+        for x in [x for x in self.values if not self._is_smooth(x)]:
+            self._choose(x, [self.values[x], 0.0, -1.0])
+            for ratio in (3.2, 1.25, 1.04, 1.007):
+                before = self.values[x]
+                self._choose(x, before * ratio ** (np.array(sorted(range(-6, 7), key=abs)) / 6))
+                if (self.values[x] == before and ratio < 2) or self._is_smooth(x):
+                    break
+        smooth = [x for x in self.values if self._is_smooth(x)]
+        slack = self._least_squares(smooth, RESTARTS if grid is GRID else ()) if smooth else {}
+        jumping = [x for x in self.values if self.choices or x not in smooth]
+        setting = replace(self.guess.at(self.values), slack=slack)
+        worthwhile = jumping and not judged(setting, self.records[:1], self.precision).departure
+        slack |= {x: self._plateau(x) if worthwhile else 0.0 for x in jumping}
+        return replace(self.guess.at(self.values), slack=slack)
+
+    def _choose(self, x: Term, candidates: Iterable[float]) -> None:
+        tried = sorted(
+            ((self.score(self.values | {x: value}), value) for value in candidates), key=lambda pair: pair[0]
+        )
+        valid = (value for _, value in tried if self.guess.at(self.values | {x: value}).is_in_range())
+        self.values[x] = float(next(valid, tried[0][1]))
+
+    def _is_smooth(self, x: Term) -> bool:
+        here, nudged = (
+            self._misfits(self.values | {x: self.values[x] * factor})[0] for factor in (1.00001, 1.00002)
+        )
+        return self.values[x] > 0 and bool(0 < abs(here - nudged).max() < 0.1)
+
+    def _least_squares(self, smooth: list[Term], restarts: Sequence[float]) -> dict[Term, float]:
+        """Gives the most by which errors within tolerance could have moved each constant."""
+        from scipy.optimize import least_squares
+
+        def misfits(logs: Array) -> Array:
+            return self._misfits(self.values | dict(zip(smooth, np.exp(logs.clip(-70, 70)), strict=True)))[0]
+
+        first = np.log([self.values[x] for x in smooth])
+        if len(misfits(first)) < len(first):
+            return dict.fromkeys(smooth, 1.0)
+        solve = partial(least_squares, misfits, method="lm", ftol=1e-4, xtol=1e-13, max_nfev=20 * len(first))
+        solved = solve(first)
+        for value in restarts if not self.choices else ():
+            if np.mean(solved.fun**2) > 1e-9:
+                solved = min(solved, solve(np.full_like(first, math.log(value))), key=lambda each: each.cost)
+        self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(-70, 70)).tolist(), strict=True))
+        if self.choices or np.mean(solved.fun**2) > HOPELESS:
+            return dict.fromkeys(smooth, 0.0)
+        allowed = self._tolerances()
+        influence = np.linalg.pinv(np.nan_to_num(solved.jac / allowed[:, None]), rcond=1e-7)
+        if (
+            abs(step := influence @ (solved.fun / allowed)).max() < 1e-2
+        ):  # weighted by what each round can show
+            self.values |= dict(zip(smooth, np.exp(solved.x - step).tolist(), strict=True))
+        slack = dict(zip(smooth, np.expm1(abs(influence).sum(axis=1).clip(0, 1)).tolist(), strict=True))
+        for x in smooth:
+            if self.score(self.values | {x: 0.0}) <= 1.1 * self.score(self.values) and (
+                slack[x] > VAGUE or self.values[x] < 1e-10
+            ):
+                self.values[x] = slack[x] = 0.0
+        return slack
+
+    def _tolerances(self) -> Array:
+        replays = (Replay(self.guess.at(self.values), self.precision) for _ in self.records)
+        parts = (
+            (replay.bands(record).radius + replay.error(record)) / (abs(record.shown) + FLOOR)
+            for replay, record in zip(replays, self.records, strict=True)
+        )
+        return np.asarray(np.nan_to_num(np.concatenate([part.ravel() for part in parts]), nan=1))
+
+    def _plateau(self, x: Term) -> float:
+        """A relative change, either way, that makes the fit clearly worse."""
+        enough = self.score(self.values) + (LIKELY if self.choices else 1e-3)
+        for slack in 1e-3 * 2.0 ** np.arange(11):
+            ends = (self.values | {x: self.values[x] * (1 + slack) ** side} for side in (-1, 1))
+            if all(self.score(end) > enough for end in ends):
+                break
+        return float(slack) * (self.values[x] != 0)
+
+    def score(self, values: dict[Term, float]) -> float:
+        misfits, vagueness = self._misfits(values)
+        return float(misfits @ misfits + vagueness)
+
+    def _misfits(self, values: dict[Term, float]) -> tuple[Array, float]:
+        """And a charge for the rounds in which the rule leaves the play open, as an undefined one does."""
+        parts, vagueness = [], 0.0
+        for replay, script, record in zip(self.replays, self.scripts, self.records, strict=True):
+            replay.restart(values)
+            band = replay.played(script)
+            parts.append(_surprise(record, band) if self.choices else _distance(record, band))
+            vagueness += 0.0 if self.choices else 1e-4 * (band.radius.max(axis=1) > 0.25)[FIRST_ROUNDS:].sum()
+        return np.concatenate(parts), vagueness
+
+
+def _distance(record: Rounds, band: Band) -> Array:
+    shown = record.shown.clip(0)
+    nearest = np.where(band.radius < 1e-6, band.middle, shown.clip(*band))
+    return np.asarray(np.nan_to_num(np.log((shown + FLOOR) / (nearest + FLOOR))).ravel())
+
+
+def _surprise(record: Rounds, band: Band) -> Array:
+    """The root of each choice's negative log likelihood. Choices that tie share their chance."""
+    if record.game == "advice":
+        chosen = np.where(record.shown == 1, band.high, 1 - band.low) / (1 + band.high - band.low)
+    else:
+        chosen = (record.shown * band.high).sum(axis=1) / band.high.sum(axis=1).clip(1)
+    return np.asarray(np.sqrt(abs(np.log(chosen.ravel() + math.exp(-IMPOSSIBLE)))))

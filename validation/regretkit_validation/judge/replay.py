@@ -1,0 +1,166 @@
+"""The band in which each probability must lie, from running the rule on what the learner saw and reported."""
+
+import copy
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from regretkit_reference.algorithms.rule import Assignment, Rule
+from regretkit_reference.formula import Number, Term
+from regretkit_reference.formula.vocabulary import ADVICE, COST, DRAWN, OUTCOME, SEEN, K, P, T, i, t
+from regretkit_validation.foreign.rounds import Array, Rounds
+from regretkit_validation.judge import machine
+from regretkit_validation.judge.machine import Allowance
+from regretkit_validation.judge.precision import Precision
+from regretkit_validation.judge.setting import Setting, Value, constant
+from regretkit_validation.judge.tape import CONSTANTS, DRIFT, PLAYED, Op, tape_of
+
+# 32 roundings of a double. It covers the judge's own, and the longer ways round to the same formula.
+LEAST_ROUNDING = 2.0**-48
+ROOT = 2e-6  # how far off an accurate root may be, and the equation at it
+
+
+class Band(NamedTuple):
+    """A row a round, and a column an arm; or one column for a guess."""
+
+    low: Array
+    high: Array
+
+    @property
+    def middle(self) -> Array:
+        return np.asarray((self.low + self.high) / 2)
+
+    @property
+    def radius(self) -> Array:
+        return np.asarray((self.high - self.low) / 2)
+
+
+class Script(NamedTuple):
+    """Consecutive rounds, as the machine takes them."""
+
+    fed: Array
+    shown: Array
+    updates: Array
+
+
+class Replay:
+    """Follows a learner from round 1. One that is `estimating` gives the likeliest play, for fitting."""
+
+    def __init__(
+        self, setting: Setting, precision: Precision, estimating: bool = False, first_round: int = 1
+    ) -> None:
+        self.setting, self.precision, self.round = setting, precision, first_round
+        also_fed = (PLAYED,) * bool(setting.delay) + ((constant(setting.free),) if setting.free else ())
+        formulas = tuple((setting.rule.parameters[name].symbol, x) for name, x in setting.formulas.items())
+        self.tape = tape_of(setting.rule, formulas, also_fed)
+        self._allowed = Allowance(LEAST_ROUNDING, 0.0, 0.0, False, True)
+        if not estimating:
+            rounding = max(precision.state, LEAST_ROUNDING)
+            self._allowed = Allowance(rounding, precision.parameter, ROOT, not precision.choices_only, False)
+        self._memory = np.zeros((len(self.tape.layout.wide), setting.arms, 3))
+        self._paces = np.zeros((len(self.tape.layout.state), 1))
+        self._states: Array | None = None
+        self._waiting: Rounds | None = None  # those whose feedback has not come yet
+        sizes: dict[Term, Array | float] = {K: setting.arms, T: setting.horizon, i: np.arange(setting.arms)}
+        for x, slot in self.tape.constants.items():
+            if x in CONSTANTS:
+                self._memory[slot, :, :2] = CONSTANTS[x]
+            elif x in sizes or isinstance(x, Number):
+                self._memory[slot, :, :2].T[:] = float(x.value) if isinstance(x, Number) else sizes[x]
+        self.restart(setting.constants)
+
+    def restart(self, constants: Mapping[Term, Value]) -> None:
+        """From the rule's first state, with other values of its constants."""
+        self._states = None
+        for x, value in constants.items():
+            if (slot := self.tape.constants.get(x)) is not None:
+                factor = 1 + self.setting.slack.get(x, 0) * (not self._allowed.estimating)
+                ends = np.divide(value, factor), np.multiply(value, factor)
+                self._memory[slot, :, 0], self._memory[slot, :, 1] = np.minimum(*ends), np.maximum(*ends)
+
+    def copy(self) -> "Replay":
+        twin = copy.copy(self)
+        twin._memory, twin._paces, twin._states = map(copy.copy, (self._memory, self._paces, self._states))  # type: ignore[assignment]
+        return twin
+
+    def error(self, rounds: Rounds) -> Array:
+        """In what the learner showed."""
+        shown = rounds.shown
+        if rounds.game == "advice":
+            return np.zeros_like(shown, dtype=float)
+        return self.precision.error(shown) + ROOT * self.tape.has_root * abs(shown)
+
+    def bands(self, rounds: Rounds, schedule: Band | None = None) -> Band:
+        """Of the next rounds. `schedule` holds the free parameter's value in each."""
+        return self.played(self.script(rounds, schedule))
+
+    def played(self, script: Script) -> Band:
+        layout, allowed, arms = self.tape.layout, self._allowed, self.setting.arms
+        if self._states is None:
+            unseen = self.tape.reads_play and bool(np.isnan(script.shown).any())
+            lanes = 1 + machine.SHADOWS * ((self.tape.feeds_back or unseen) and not allowed.estimating)
+            self._states = np.zeros((lanes, len(layout.state), arms, 3))
+            machine.start(layout, self._memory, self._states, self._paces, script.fed[0], allowed)
+        ends = np.empty_like(script.shown)
+        machine.play(layout, self._memory, self._states, self._paces, *script, allowed, ends)
+        return Band(ends[..., 0].clip(0, 1), ends[..., 1].clip(0, 1))
+
+    def script(self, rounds: Rounds, schedule: Band | None = None) -> Script:
+        """It moves the round on, and so must be played before the next is made."""
+        count, arms = len(rounds), self.setting.arms
+        told, updates = self._due(rounds)
+        fed, times = np.zeros((count, len(self.tape.fed), arms, 2)), self.round + np.arange(count)[:, None]
+        for index, x in enumerate(self.tape.fed):
+            cells = fed[count - len(told) :, index] if x in (COST, DRAWN, SEEN, PLAYED) else fed[:, index]
+            cells[..., 0], cells[..., 1] = self._fed(x, told, times) or schedule or (np.nan, np.nan)
+        self.round += count
+        return Script(fed, np.stack(self._reported(rounds), axis=-1), updates)
+
+    def _due(self, rounds: Rounds) -> tuple[Rounds, Array]:
+        """The rounds whose feedback comes in these, and which of these bring any."""
+        known = rounds if self._waiting is None else Rounds.joined([self._waiting, rounds])
+        due = max(len(known) - self.setting.delay, 0)
+        self._waiting = known[due:] if self.setting.delay else None
+        return known[:due], np.arange(len(rounds)) >= len(rounds) - due
+
+    def _fed(self, x: Term, told: Rounds, times: Array) -> Band | None:
+        if x in (COST, SEEN):
+            costs = told.costs if x == COST else told.costs[:, None]
+            # A learner may count 1 - cost, which is exact only at the ends.
+            blur = self.precision.cost + self._allowed.rounding * (costs % 1 != 0)
+            return Band(*(costs + side * blur * (not self._allowed.estimating) for side in (-1, 1)))
+        if x == PLAYED:
+            low, high = self._reported(told)
+            return Band(np.nan_to_num(low).clip(0), np.nan_to_num(high, nan=1))
+        if x == DRIFT:
+            drift = 2 * self._allowed.rounding * (2 + np.log(self.setting.arms)) * times
+            return Band(*(side * drift * (not self._allowed.estimating) for side in (-1, 1)))
+        if x == DRAWN:
+            exact = told.arms[:, None] == np.arange(self.setting.arms)
+        elif x in (ADVICE, OUTCOME):
+            exact = abs(told.outcomes[:, None] - (told.costs if x == ADVICE else 0))
+        elif x == t:
+            exact = times
+        else:
+            return None
+        return Band(exact, exact)
+
+    def _reported(self, rounds: Rounds) -> Band:
+        shown = np.where(rounds.shows == "draw", np.nan, rounds.shown)
+        error = self.error(rounds) * (not self._allowed.estimating)
+        return Band(shown - error, shown + error)
+
+    def exponents(self) -> list[Array]:
+        """The logarithms of each exponential, each power and each weight, in the last round played."""
+        layout = self.tape.layout
+        weights = layout.state[~np.isnan(self._paces[:, 0]), 0]
+        slots = [*layout.code[np.isin(layout.code[:, 0], (Op.EXP, Op.POWER)), 1], *weights]
+        values = (x[(x[:, 1] > 0) & np.isfinite(x[:, 1])] for x in self._memory[slots])
+        return [np.log(x[:, 1]) + x[:, 2] * np.log(2) for x in values if len(x)]
+
+
+def warm_up() -> None:
+    """Loads the compiled machine, or compiles it on its first use, so that no budget pays for that."""
+    rule = Rule("uniform", "full", (Assignment(P, 1 / K),), (), ())
+    Replay(Setting(rule, 1, 1), Precision()).bands(Rounds("full", np.zeros((1, 1)), np.ones((1, 1))))

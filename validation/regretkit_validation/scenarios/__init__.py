@@ -1,0 +1,1 @@
+"""Inputs and parameters that bring faults out, for `check` and for `vectors`."""

@@ -1,0 +1,143 @@
+"""What a rule's own formulas say about the inputs that will strain it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from regretkit_reference.algorithms import Rule
+from regretkit_reference.algorithms.recurrence import written_out
+from regretkit_reference.formula import Call, Number
+from regretkit_reference.formula.algebra import distinct_parts
+from regretkit_validation.foreign.rounds import Array, Rounds
+from regretkit_validation.judge.precision import Precision
+from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.setting import Setting, constant
+from regretkit_validation.scenarios import inputs
+
+CROWD = 9
+LONGEST_VOTE = 2**13
+
+
+def unseen(game: str, costs: Array, arms: Array | None = None, outcome: int = 1) -> Rounds:
+    """Rounds for the rule to play by itself. A voter's experts err as `costs` says."""
+    if game == "advice":
+        return Rounds(
+            "advice", costs, predictions=np.full(len(costs), np.nan), outcomes=np.full(len(costs), outcome)
+        )
+    shown = np.full(costs.shape, np.nan)
+    if game == "full":
+        return Rounds("full", costs, shown)
+    arms = np.arange(len(costs)) % costs.shape[1] if arms is None else arms
+    return Rounds("bandit", costs[np.arange(len(costs)), arms], shown, arms)
+
+
+def _alone(setting: Setting, costs: Array, arms: Array | None = None, first_round: int = 1) -> Band:
+    replay = Replay(replace(setting, free=None, delay=0), Precision(), True, first_round)
+    return replay.bands(unseen(setting.game, costs, arms))
+
+
+def pace(setting: Setting, t: int = 1) -> float:
+    """How fast, in round t, the log odds of an arm that costs 1 fall behind those of one that costs 0."""
+    if setting.game == "advice":
+        return _votes_pace(setting)
+    if setting.arms == 1:
+        return 0.0
+    if setting.free:
+        return 2 * math.sqrt(math.log(setting.arms) / t)  # the usual anytime rate
+    # A bandit learns only of the arm that it draws, and draws each in one round of K.
+    rounds, share = (2, 1 / setting.arms) if setting.game == "bandit" else (4, 1.0)
+    dear, free = (
+        _alone(setting, inputs.repeated([[cost, 0]], rounds, setting.arms), first_round=t) for cost in (1, 0)
+    )
+    with np.errstate(all="ignore"):
+        odds = [np.log(band.middle[:, 1] / band.middle[:, 0]) for band in (dear, free)]
+        steps = abs(np.diff(odds[0] - odds[1] * (setting.game == "bandit")))
+    steps = steps[~np.isnan(steps)]
+    return float(steps[steps > 0][0] * share) if (steps > 0).any() else 0.0
+
+
+def _votes_pace(setting: Setting) -> float:
+    """From how long it takes one expert who is right to outvote a crowd that is wrong."""
+    wrong = replace(setting, arms=CROWD) if not any(map(np.ndim, setting.constants.values())) else setting
+    for rounds in (64, LONGEST_VOTE):
+        sure = _alone(wrong, inputs.repeated([[0, 1]], rounds, wrong.arms)).low[:, 0] == 1
+        if sure.any():
+            return math.log(max(wrong.arms - 1, 2)) / max(int(sure.argmax()), 1)
+    return 0.0
+
+
+def frozen(rule: Rule, arms: int = 3, horizon: int = 400, t: int | None = None) -> Setting:
+    """With each parameter held at its default's value in round t, or a tenth of the way through."""
+    formulas = {name: each.default or constant(name) for name, each in rule.parameters.items()}
+    defaults = Setting(rule, arms, horizon, formulas, {constant(name): 0.125 for name in formulas})
+    values = defaults.parameters(t or max(horizon // 10, 2))
+    symbols = {name: constant(name, np.ndim(value) > 0) for name, value in values.items()}
+    numbers = {symbols[name]: tuple(x) if np.ndim(x) else float(x) for name, x in values.items()}
+    return Setting(rule, arms, horizon, symbols, numbers)
+
+
+@cache
+def has_weights(rule: Rule) -> bool:
+    """Whether it has numbers that grow or shrink exponentially, as written or in an equal form."""
+    recurrence = written_out(rule)
+    for name, start in recurrence.start.items():
+        products = (
+            x for x in distinct_parts(recurrence.update[name]) if isinstance(x, Call) and x.function == "*"
+        )
+        if not (isinstance(start, Number) and start.value <= 0) and any(
+            name in x.arguments for x in products
+        ):
+            return not needs_perfect_expert(rule)
+    setting, depths = frozen(rule), []
+    replay = Replay(setting, Precision(), estimating=True)
+    for rounds in (200, 600):
+        replay.bands(unseen(rule.game, inputs.repeated([[0, 1]], rounds, setting.arms)))
+        depths.append(max((abs(logs).max() for logs in replay.exponents()), default=0))
+    return bool(depths[1] > 1.8 * depths[0] > 0)
+
+
+@cache
+def has_exponential(rule: Rule) -> bool:
+    return any(isinstance(x, Call) and x.function == "exp" for x in distinct_parts(written_out(rule).play))
+
+
+@cache
+def needs_perfect_expert(rule: Rule) -> bool:
+    """Whether a voter has nothing to go by once every expert has erred, so that code may do anything then."""
+    if rule.game != "advice":
+        return False
+    band = _alone(frozen(rule), inputs.repeated([[1], [1], [0]], 3, 3))
+    return bool(band.low[-1, 0] < band.high[-1, 0])
+
+
+def learns(rule: Rule) -> bool:
+    return bool(rule.update)
+
+
+@cache
+def idle_cost(rule: Rule) -> float:
+    """Of 0 and 1, the cost that moves its play less. A bandit may estimate costs, or gains."""
+    moved = [
+        np.ptp(_alone(frozen(rule), inputs.repeated([[cost]], 2, 3)).middle, axis=0).max() for cost in (0, 1)
+    ]
+    return float(moved[1] < moved[0])
+
+
+def falls_as_default(setting: Setting, names: Iterable[str]) -> bool:
+    """Whether these parameters change with the round much as their defaults do."""
+    if setting.free:
+        return False
+    times = 10**6, 10**7
+    own = [setting.parameters(t) for t in times]
+    usual = [frozen(setting.rule, setting.arms, setting.horizon, t).parameters() for t in times]
+    ratios = (own[1][name] / own[0][name] / (usual[1][name] / usual[0][name]) for name in names)
+    return all(np.allclose(ratio, 1, rtol=0.1) for ratio in ratios)
+
+
+def recovery(setting: Setting, lead: Array, after: Array) -> int:
+    """How many of the rounds `after` the lead it takes for the arm that they favour to come back, or 0."""
+    chances = _alone(setting, np.concatenate([lead, after])).middle[len(lead) :, after[0].argmin()]
+    return int((chances > 0.3 / setting.arms).argmax())

@@ -1,0 +1,1 @@
+"""Test vectors: the scenarios, played into scripts whose tolerances the judge sets."""
