@@ -20,7 +20,7 @@ from regretkit_search.exploring import Explorer
 from regretkit_search.gap import NOISE
 from regretkit_search.points import Point, described, simple, size
 from regretkit_search.problem import Problem, Trial
-from regretkit_search.shrinking import shrunk
+from regretkit_search.shrinking import shortened, shrunk
 
 Confirmed = TypeVar("Confirmed")
 
@@ -184,7 +184,7 @@ class Search:
             if not trial.breaks():
                 home.remeasured(trial)
                 continue
-            trail = [trial] if trial.runs else self._shrunk(trial, time_left.share(1 / 3))
+            trail = self._shrunk(trial, time_left.share(1 / 3))
             for each in dict.fromkeys([trail[-1], trail[len(trail) // 2], trail[0]]):
                 if found := confirm(
                     self.suspect(each), time_left.share(0.8, GRACE + 6 * self._clock_time(each))
@@ -197,6 +197,8 @@ class Search:
 
     def _shrunk(self, trial: Trial, budget: Budget) -> list[Trial]:
         self.home.scorer.budget = budget
+        if trial.runs:
+            return [shortened(self.home, trial)]
         return shrunk(self.home, trial, max(SHRINKING, self.price(trial) / 2))
 
     def price(self, trial: Trial) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 
 from regretkit_reference.claim import SIZES
 from regretkit_reference.errors import OutOfTime
+from regretkit_search.confirming import confirmation_price
 from regretkit_search.exploring import Explorer
 from regretkit_search.plans import Plan
 from regretkit_search.points import Point, simple, size
@@ -17,6 +18,7 @@ from regretkit_search.problem import Trial
 
 THOROUGH_CELLS = 4_000  # a size up to this gets a climb before it is given up
 MAX_SIMPLIFICATIONS = 400
+QUICK = 2  # seconds of confirming, which are not worth saving
 
 
 def shrunk(explorer: Explorer, trial: Trial, seconds: float) -> list[Trial]:
@@ -32,6 +34,23 @@ def shrunk(explorer: Explorer, trial: Trial, seconds: float) -> list[Trial]:
                 low, high = (low, middle) if found else (middle, high)
         trail.append(_simplified(explorer, trail[-1], end + seconds / 4))
     return list(dict.fromkeys(trail))
+
+
+def shortened(explorer: Explorer, trial: Trial) -> Trial:
+    """A sampled trial, in a shorter game for as long as that makes it quicker to confirm."""
+
+    def price(each: Trial) -> float:
+        return confirmation_price(explorer.scorer, each) if each.breaks() else math.inf
+
+    while price(trial) > QUICK and explorer.scorer.budget.remaining > QUICK:
+        if not explorer.points.allows(point := trial.point | {"T": Fraction(trial.point["T"] // 2)}):
+            break
+        plans = (explorer.moves.resized(trial.plan, int(point["K"]), int(point["T"])) for _ in range(3))
+        likeliest = max((explorer.trial(point, plan, 2) for plan in plans), key=lambda each: each.standing)
+        if price(shorter := explorer.measured(likeliest, 16)) >= price(trial):
+            break
+        trial = shorter
+    return trial
 
 
 def _holds_up(trial: Trial) -> bool:

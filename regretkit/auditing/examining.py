@@ -1,6 +1,7 @@
 """One claim, from its statement to its verdict."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -24,7 +25,7 @@ from regretkit_search.gap import NOISE, bounding
 from regretkit_search.points import COARSE, TINY, VAST, Points
 from regretkit_validation.foreign import Implementation, Target
 
-GLANCE_SECONDS = 2.5  # of search, before a proof is tried that the known theorems do not promise
+GLANCE_SECONDS = 2.5  # of search, before any proof that the known theorems do not promise
 FACTOR_SECONDS = 5  # for each of the two factors, which only add to a verdict
 
 
@@ -74,11 +75,15 @@ class _Examination:
         with self._guarded():
             inhabited = satisfiable(self.claim, budget.share(1 / 4))
             promising = self._promising()
+        if promising and inhabited:
+            self._prove(self._derived, budget.share(3 / 10))
         # A glance finds most counterexamples, and spares the prover a hopeless task.
-        if not promising:
+        if self.finding.verdict == "undecided" and self.claim.algorithm not in LOWER_BOUNDS:
             self._refute(budget.share(1 / 4), GLANCE_SECONDS)
-        if inhabited and self.finding.verdict == "undecided":
-            self._prove(budget.share(3 / 5))
+        if self.finding.verdict == "undecided" and inhabited and not promising:
+            self._prove(self._derived, budget.share(3 / 10))
+        if self.finding.verdict == "undecided" and inhabited:
+            self._prove(self._found_by_the_tactic, budget.share(3 / 5))
         if self.finding.verdict == "undecided":
             self._refute(budget.share(0.95))
         wanted = self.finding.verdict == "undecided" or (self.entry.cross_check and self.finding.theorem)
@@ -102,14 +107,17 @@ class _Examination:
             self.tightness.ceiling(point) <= 1 + NOISE for point in points
         )
 
-    def _prove(self, budget: Budget) -> None:
+    def _prove(self, prover: Callable[[Budget], Derivation | None], budget: Budget) -> None:
         try:
             with self._guarded():
-                proof = derive(self.claim, budget.share(1 / 2)) or self._found_by_the_tactic(budget)
+                proof = prover(budget)
                 if proof and (theorem := check(proof, budget.at_least(GRACE))).claim == self.claim:
                     self.finding = replace(self.finding, proof=proof, theorem=theorem)
         except (Rejected, Undecided) as error:
             self.coverage.append(f"a derivation was found, but the kernel did not accept it: {error}")
+
+    def _derived(self, budget: Budget) -> Derivation | None:
+        return derive(self.claim, budget)
 
     def _found_by_the_tactic(self, budget: Budget) -> Derivation | None:
         from regretkit_proofs.tactic.proving import attempt
@@ -149,14 +157,14 @@ class _Examination:
             found = factors.provable(self.tightness, proved, budget.share(1 / 2, FACTOR_SECONDS))
             found = replace(found, sufficient=Fraction(1)) if proved and found.sufficient is None else found
             self.finding = replace(self.finding, factors=found, vacuous=factors.vacuity(self.tightness))
-        share, bounded = budget.share(0.9, FACTOR_SECONDS), claim.quantities(bounding(claim.statement).left)
+        bounded = claim.quantities(bounding(claim.statement).left)
         is_upper_bound = claim.rule is not None and bool(bounded & PAID or bounded - QUANTITIES.keys())
         if is_upper_bound and proved:
-            self._refuter().search.probe(share.share(2 / 3))
+            self._refuter().search.probe(budget.share(1 / 2))
         elif is_scalable and self.finding.refutation and not self.finding.refutation.error_probability:
-            self._refuter().search.explore(0, share.share(1 / 2))
+            self._refuter().search.explore(0, budget.share(1 / 2, FACTOR_SECONDS))
         if is_scalable:
-            self._add_necessary_factor(share)
+            self._add_necessary_factor(budget.share(0.9, FACTOR_SECONDS))
 
     def _add_necessary_factor(self, budget: Budget) -> None:
         finding, found = self.finding, self.finding.factors or Factors()
