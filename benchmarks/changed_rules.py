@@ -1,0 +1,152 @@
+"""How many small random changes to the library's rules the `rule` check catches.
+
+Each changed rule is played in plain floats, as an implementation of the rule that it came from.
+"""
+
+import argparse
+import ast
+import random
+import sys
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import regretkit
+from regretkit_reference.algorithms import LIBRARY
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from zoo.plain import Plain
+
+SWAPPED_OPERATORS = {ast.Add: "-", ast.Sub: "+", ast.Mult: "/", ast.Div: "*"}
+SWAPPED_NAMES = {
+    "min": "max",
+    "max": "min",
+    "min_i": "max_i",
+    "max_i": "min_i",
+    "sum_i": "max_i",
+    "log": "log2",
+}
+SLIPS = ["2*({})", "1.01*({})", "-({})", "({}) + 1", "({}) + 1e-6", "max({}, 0.001)", "min({}, 20)"]
+SIZES = [(2, 2000), (3, 300), (8, 300)]
+
+
+def replacements(node):
+    """What a slip might put in the place of one part of a formula."""
+    yield from (slip.format(ast.unparse(node)) for slip in SLIPS)
+    match node:
+        case ast.BinOp(left, operator, right) if type(operator) in SWAPPED_OPERATORS:
+            left, right = ast.unparse(left), ast.unparse(right)
+            yield from (f"({left}) {SWAPPED_OPERATORS[type(operator)]} ({right})", left, right)
+        case ast.Call(ast.Name(name), arguments) if name in SWAPPED_NAMES:
+            yield f"{SWAPPED_NAMES[name]}({', '.join(map(ast.unparse, arguments))})"
+        case ast.Call(ast.Name("sqrt" | "exp" | "abs"), [argument]):
+            yield ast.unparse(argument)
+
+
+def numeric_parts(formula):
+    tree = ast.parse(formula, mode="eval")
+    callees = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    for node in ast.walk(tree):
+        is_number = isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call | ast.Name | ast.Constant)
+        if is_number and node not in callees and ast.unparse(node) != "i":
+            yield node
+
+
+def changed_rule(fields, chance):
+    places = [(key, n) for key in ("start", "play", "update") for n in range(len(fields.get(key, [])))]
+    parts = [(key, n, node) for key, n in places for node in numeric_parts(fields[key][n].split(" = ", 1)[1])]
+    key, n, node = chance.choice(parts)
+    target, formula = fields[key][n].split(" = ", 1)
+    slip = chance.choice(list(replacements(node)))
+    changed = ast.parse(f"{formula[: node.col_offset]}({slip}){formula[node.end_col_offset :]}")
+    line = f"{target} = {ast.unparse(changed)}"
+    return line, fields | {key: [*fields[key][:n], line, *fields[key][n + 1 :]]}
+
+
+def implementation(fields):
+    class Changed:
+        def __init__(self, arms, horizon):
+            self.rule = Plain(fields, {}, arms, horizon)
+
+    class Full(Changed):
+        def probabilities(self):
+            return self.rule.probabilities()
+
+        def update(self, costs):
+            self.rule.update(costs)
+
+    class Bandit(Full):
+        def update(self, arm, cost):
+            self.rule.update(arm, cost)
+
+    class Voter(Changed):
+        def predict(self, advice):
+            return self.rule.predict(advice)
+
+        def update(self, advice, outcome):
+            self.rule.update(advice, outcome)
+
+    return {"full": Full, "bandit": Bandit, "advice": Voter}[fields["game"]]
+
+
+def differences(fields, changed, arms, rounds):
+    """Between the two rules' play on random costs, up to the breaking of ties. NaN if one is no distribution."""
+    chance = np.random.default_rng(0)
+    rule, other = Plain(fields, {}, arms, rounds, slack=1e-12), Plain(changed, {}, arms, rounds)
+    for costs in chance.random((rounds, arms)) * np.linspace(0.4, 1, arms):
+        if fields["game"] == "advice":
+            advice = (costs > 0.3).astype(int)
+            yield float(rule.predict(advice) != other.predict(advice) and abs(rule.margin) > 1e-12)
+            feedback = [advice, advice[0]]
+        else:
+            rule.favoured = played = other.probabilities()
+            p = rule.probabilities()
+            yield abs(played - p).max() if abs(played.sum() - 1) < 1e-3 and played.min() >= 0 else np.nan
+            arm = chance.choice(arms, p=p / p.sum())
+            feedback = [arm, costs[arm]] if fields["game"] == "bandit" else [costs]
+        rule.update(*feedback)
+        other.update(*feedback)
+
+
+def effect(fields, changed):
+    for size in SIZES:
+        for difference in differences(fields, changed, *size):
+            if np.isnan(difference):
+                return "plays no distribution"
+            if difference > 1e-9:
+                return "plays differently"
+    return "plays alike on random costs"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rules", nargs="*", default=list(LIBRARY))
+    parser.add_argument("--changes", type=int, default=5, help="for each rule")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--budget", type=float)
+    options = parser.parse_args()
+    tried, caught = Counter(), Counter()
+    for name in options.rules:
+        fields = tomllib.loads(LIBRARY.paths[name].read_text(encoding="utf-8"))
+        defaults = {
+            key.removesuffix("(i)"): each["default"] for key, each in fields.get("parameters", {}).items()
+        }
+        chance = random.Random(f"{name} {options.seed}")
+        for _ in range(options.changes):
+            line, changed = changed_rule(fields, chance)
+            kind = effect(fields, changed)
+            settings = {"parameters": defaults, "checks": ["rule"], "budget": options.budget, "jobs": 1}
+            verdict = regretkit.check(implementation(changed), name, **settings).verdict
+            tried[kind] += 1
+            caught[kind] += verdict == "fail"
+            if verdict != "fail" or "alike" in kind:
+                print(f"{verdict}, {kind}: {name}: {line}", flush=True)
+    for kind, count in tried.items():
+        print(f"{kind}: {caught[kind]} of {count} caught")
+
+
+if __name__ == "__main__":
+    main()
