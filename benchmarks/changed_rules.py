@@ -93,7 +93,7 @@ def implementation(fields):
 
 
 def differences(fields, changed, arms, rounds):
-    """Between the two rules' play on random costs, up to the breaking of ties. NaN if one is no distribution."""
+    """Between the two rules' play on random costs, up to ties. NaN where one plays no distribution."""
     chance = np.random.default_rng(0)
     rule, other = Plain(fields, {}, arms, rounds, slack=1e-12), Plain(changed, {}, arms, rounds)
     for costs in chance.random((rounds, arms)) * np.linspace(0.4, 1, arms):

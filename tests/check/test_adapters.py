@@ -1,48 +1,48 @@
 """The released libraries. Each interpreter can be named in the environment; SMPyBandits' must be."""
 
-import os
+import re
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
 import regretkit
+from zoo.released import RELEASED, interpreter
 
-pytestmark = pytest.mark.interop
-
-
-def interpreter(adapter):
-    return os.environ.get(f"REGRETKIT_{adapter.partition(':')[0].upper()}_PYTHON", sys.executable)
+TESTS = Path(__file__).parents[1]
 
 
-def checked(adapter, **options):
-    return regretkit.check(f"regretkit.adapters.{adapter}", python=interpreter(adapter), budget=60, **options)
+@pytest.mark.interop
+@pytest.mark.parametrize("learner", RELEASED, ids=str)
+def test_a_released_learner_gets_its_verdict(learner):
+    checks = list(
+        dict.fromkeys(["rule", learner.fails] if learner.fails else ["rule", "numerics", "sampler"])
+    )
+    report = regretkit.check(**learner.claims, checks=checks, budget=300)
+    assert [check.name for check in report.checks if check.verdict != "pass"] == checks[-1:] * bool(
+        learner.fails
+    ), report
+    assert report.verdict == ("fail" if learner.fails else "pass"), report
 
 
-@pytest.mark.parametrize(
-    ("adapter", "algorithm", "cause"),
-    [
-        ("river:Exp3", "exp3-auer", "overflows"),
-        ("river:EWARegressor", "hedge", "underflow"),
-        ("smpybandits:Exp3", "exp3-auer", "underflow"),
-    ],
-)
-def test_a_released_fault_is_found_though_the_rule_is_right(adapter, algorithm, cause, tmp_path):
-    report = checked(adapter, save=tmp_path)
-    assert report.identified.algorithm == algorithm
-    assert {check.name for check in report.checks if check.verdict != "pass"} == {"numerics"}, report
-    assert cause in report.get("numerics").diagnosis
-    script = [interpreter(adapter), tmp_path / "numerics_fault.py"]
-    last = subprocess.run(script, capture_output=True, text=True).stderr.splitlines()[-1]
-    assert last.startswith("AssertionError") or last in report.get("numerics").summary
+@pytest.mark.interop
+@pytest.mark.parametrize("library", sorted({learner.library for learner in RELEASED}))
+def test_every_failure_shows_without_the_kit(library):
+    command = [interpreter(library), TESTS / "departures" / "show.py", library]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
+    failing = {str(learner) for learner in RELEASED if learner.library == library and learner.fails}
+    assert {f"{library}:{name}" for name in shown.split()} == failing
 
 
+@pytest.mark.interop
 def test_rivers_overflow_comes_when_the_arithmetic_says():
     """With two arms a log weight gains gamma/2 a round, and a float ends at exp(709.8)."""
-    finding = checked("river:Exp3", gamma=0.1, checks=["numerics"]).get("numerics").finding
-    assert 7000 < finding.safe_horizon < 15_000
+    report = regretkit.check("regretkit.adapters.river:Exp3", gamma=0.1, checks=["numerics"], budget=300)
+    assert 7000 < report.get("numerics").finding.safe_horizon < 15_000
 
 
-def test_noregret_passes():
-    report = checked("noregret:MultiplicativeWeightsUpdate")
-    assert (report.verdict, report.identified.algorithm) == ("pass", "hedge"), report
+def test_the_docs_give_each_verdict():
+    page = (TESTS.parent / "docs" / "libraries.md").read_text(encoding="utf-8").replace("`", "")
+    rows = re.findall(r"^\| (\w+) \| (.+?) \| (\S+) \| (?:pass|fails (\w+)) \|", page, re.MULTILINE)
+    listed = {(f"{module}:{name}", *rest) for module, names, *rest in rows for name in names.split(", ")}
+    assert listed == {(str(learner), learner.rule, learner.fails) for learner in RELEASED}
