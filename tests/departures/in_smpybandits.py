@@ -86,6 +86,11 @@ def shows_that_old_rewards_keep_their_old_rate():
     return early.trusts[0] > late.trusts[0] + 0.05  # the estimated totals are 2 and 0 in both
 
 
+def shows_that_the_worse_arm_is_favoured():
+    """TsallisInf"""
+    return after(Policies.TsallisInf(2), [(1, 0.1)]).trusts[1] > 0.8  # after a cost of 0.9
+
+
 def shows_a_divisor_that_was_never_played():
     """TsallisInf"""
     return after(Policies.TsallisInf(2), [(0, 0.5)]).cumulative_losses[0] < 0.5 / 0.5 - 0.001
