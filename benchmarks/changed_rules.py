@@ -1,4 +1,4 @@
-"""How many small random changes to the library's rules the `rule` check catches.
+"""How many small random changes to the library's rules `check` catches.
 
 Each changed rule is played in plain floats, as an implementation of the rule that it came from.
 """
@@ -30,7 +30,7 @@ SWAPPED_NAMES = {
     "log": "log2",
 }
 SLIPS = ["2*({})", "1.01*({})", "-({})", "({}) + 1", "({}) + 1e-6", "max({}, 0.001)", "min({}, 20)"]
-SIZES = [(2, 2000), (3, 300), (8, 300)]
+NO_EFFECT = "has no effect"
 
 
 def replacements(node):
@@ -92,18 +92,33 @@ def implementation(fields):
     return {"full": Full, "bandit": Bandit, "advice": Voter}[fields["game"]]
 
 
-def differences(fields, changed, arms, rounds):
-    """Between the two rules' play on random costs, up to ties. NaN where one plays no distribution."""
-    chance = np.random.default_rng(0)
-    rule, other = Plain(fields, {}, arms, rounds, slack=1e-12), Plain(changed, {}, arms, rounds)
-    for costs in chance.random((rounds, arms)) * np.linspace(0.4, 1, arms):
+def tables(chance):
+    """Noisy costs, 0/1 costs, tiny ones, and a switch of the best arm."""
+    for arms in (2, 3, 8):
+        yield chance.random((300, arms)) * np.linspace(0.4, 1, arms)
+        yield chance.integers(2, size=(300, arms)) * 1.0
+        yield chance.random((30, arms)) * 1e-9
+    yield chance.random((3000, 2)) / 2 + np.repeat([[0.5, 0], [0, 0.5]], [1000, 2000], axis=0)
+
+
+def differences(fields, changed, table, chance):
+    """Between the two rules' play, up to ties. NaN where the changed one makes no valid move."""
+    rounds, arms = table.shape
+    rule = Plain(fields, {}, arms, rounds, np.longdouble, slack=1e-13)
+    other = Plain(changed, {}, arms, rounds, np.longdouble)
+    for costs in table:
         if fields["game"] == "advice":
             advice = (costs > 0.3).astype(int)
-            yield float(rule.predict(advice) != other.predict(advice) and abs(rule.margin) > 1e-12)
+            guess = other.predict(advice)
+            yield (
+                float(rule.predict(advice) != guess and abs(rule.margin) > 1e-12)
+                if guess in (0, 1)
+                else np.nan
+            )
             feedback = [advice, advice[0]]
         else:
             rule.favoured = played = other.probabilities()
-            p = rule.probabilities()
+            p = rule.probabilities().astype(float)
             yield abs(played - p).max() if abs(played.sum() - 1) < 1e-3 and played.min() >= 0 else np.nan
             arm = chance.choice(arms, p=p / p.sum())
             feedback = [arm, costs[arm]] if fields["game"] == "bandit" else [costs]
@@ -112,38 +127,55 @@ def differences(fields, changed, arms, rounds):
 
 
 def effect(fields, changed):
-    for size in SIZES:
-        for difference in differences(fields, changed, *size):
+    """What the change does, found without the kit."""
+    chance, largest = np.random.default_rng(0), 0
+    for table in tables(chance):
+        for difference in differences(fields, changed, table, chance):
             if np.isnan(difference):
-                return "plays no distribution"
-            if difference > 1e-9:
-                return "plays differently"
-    return "plays alike on random costs"
+                return "makes an invalid move"
+            if difference > 1e-4:
+                return "moves a probability by over 1e-4"
+            largest = max(largest, difference)
+    return "moves none by over 1e-4" if largest > 1e-10 else NO_EFFECT
+
+
+def checker(name, fields, budget):
+    """`numerics` is left out for a rule that fails it in plain floats even when unchanged."""
+    defaults = {key.removesuffix("(i)"): x["default"] for key, x in fields.get("parameters", {}).items()}
+    settings = {"algorithm": name, "parameters": defaults, "budget": budget, "jobs": 1}
+
+    def verdict(changed, check):
+        return regretkit.check(implementation(changed), checks=[check], **settings).verdict
+
+    assert verdict(fields, "rule") == "pass", name
+    checks = ["rule", "numerics"] if verdict(fields, "numerics") != "fail" else ["rule"]
+    return lambda changed: any(verdict(changed, check) == "fail" for check in checks)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", nargs="*", default=list(LIBRARY))
-    parser.add_argument("--changes", type=int, default=5, help="for each rule")
+    parser.add_argument("--changes", type=int, default=5, help="with an effect, for each rule")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--budget", type=float)
     options = parser.parse_args()
     tried, caught = Counter(), Counter()
     for name in options.rules:
         fields = tomllib.loads(LIBRARY.paths[name].read_text(encoding="utf-8"))
-        defaults = {
-            key.removesuffix("(i)"): each["default"] for key, each in fields.get("parameters", {}).items()
-        }
-        chance = random.Random(f"{name} {options.seed}")
-        for _ in range(options.changes):
+        fails, chance = checker(name, fields, options.budget), random.Random(f"{name} {options.seed}")
+        wanted = options.changes
+        while wanted:
             line, changed = changed_rule(fields, chance)
             kind = effect(fields, changed)
-            settings = {"parameters": defaults, "checks": ["rule"], "budget": options.budget, "jobs": 1}
-            verdict = regretkit.check(implementation(changed), name, **settings).verdict
             tried[kind] += 1
-            caught[kind] += verdict == "fail"
-            if verdict != "fail" or "alike" in kind:
-                print(f"{verdict}, {kind}: {name}: {line}", flush=True)
+            if kind == NO_EFFECT:
+                continue
+            wanted -= 1
+            if fails(changed):
+                caught[kind] += 1
+            else:
+                print(f"not caught, {kind}: {name}: {line}", flush=True)
+    print(f"{tried.pop(NO_EFFECT, 0)} changes had no effect, and were not checked")
     for kind, count in tried.items():
         print(f"{kind}: {caught[kind]} of {count} caught")
 

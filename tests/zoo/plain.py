@@ -116,7 +116,7 @@ class Plain:
 
     def vote(self, weights):
         self.margin = proportional(weights) @ (2 * self.names["advice"] - 1)
-        return self.margin >= 0
+        return self.zeros[0] + (self.margin >= 0)
 
     def probabilities(self):
         self.assign(self.fields.get("play", []))
@@ -125,7 +125,7 @@ class Plain:
     def predict(self, advice):
         self.names["advice"] = self.zeros + advice
         self.assign(self.fields["play"])
-        return int(self.names["guess"])
+        return self.names["guess"]
 
     def update(self, *feedback):
         names = self.names
