@@ -1,6 +1,6 @@
 """Checks the zoo's correct learners under many seeds, and exits with 1 if any is failed.
 
-Even seeds name the algorithm and any fixed parameters; odd seeds leave the kit to find them.
+Even seeds name the algorithm and any fixed parameters; odd seeds leave the kit to find those of the library.
 """
 
 import argparse
@@ -14,7 +14,9 @@ from regretkit.reports.check import check_text
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from zoo import CORRECT
+from zoo import SPECIMENS
+
+CORRECT = [specimen for specimen in SPECIMENS if not specimen.fails]
 
 
 def main():
@@ -23,12 +25,14 @@ def main():
     parser.add_argument(
         "--every", type=int, default=1, help="take every Nth learner, from another start each seed"
     )
+    parser.add_argument("--named", action="store_true", help="name the algorithm under every seed")
     parser.add_argument("--budget", type=float)
     options = parser.parse_args()
     verdicts, started = Counter(), time.time()
     for seed in range(options.seeds):
         for specimen in CORRECT[seed % options.every :: options.every]:
-            named = {} if seed % 2 else specimen.claims
+            unnamed = seed % 2 and specimen.in_library and not options.named
+            named = {} if unnamed else specimen.claims
             report = regretkit.check(specimen.make, **named, seed=seed, budget=options.budget, jobs=1)
             verdicts[report.verdict] += 1
             if report.verdict != "pass":

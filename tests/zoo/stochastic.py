@@ -418,7 +418,7 @@ class OverflowingSoftmax(Boltzmann):
         return [weight / sum(weights) for weight in weights]
 
 
-@faulty("softmax", "numerics", untried="1")
+@faulty("softmax", "rule", untried="1")
 class HalfPrecisionSoftmax(Boltzmann):
     """Its counts are float16, and stop at 2,048."""
 
