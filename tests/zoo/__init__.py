@@ -3,6 +3,7 @@
 from zoo import correct, exponential, faulty, importance, outsiders, potentials, stochastic, voters
 from zoo.specimen import SPECIMENS, Specimen
 
+# The specimens of the nine rules that the vectors and the usual tests are measured on.
 CORRECT = [each for each in SPECIMENS if each.make.__module__ == correct.__name__]
 FAULTY = [each for each in SPECIMENS if each.make.__module__ == faulty.__name__]
 

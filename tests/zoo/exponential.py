@@ -297,7 +297,7 @@ class DecimalProd:
             self.wealth[arm] += self.wealth[arm] * self.epsilon * Decimal(1 - cost)
 
 
-@faulty("prod", "rule")
+@faulty("prod", "rule", "costs are taken for rewards")
 class CostProd(LogWeights):
     """Takes costs for gains."""
 
@@ -313,7 +313,7 @@ class UnloggedProd(LogWeights):
         self.logs += 1 + self.eta * np.asarray(gains)
 
 
-@faulty("prod", "numerics")
+@faulty("prod", "numerics", "overflows")
 class OverflowingProd:
     """Never rescales, so its weights overflow."""
 
@@ -460,7 +460,7 @@ class TemperatureAdaHedge:
         self.totals = [total + loss for total, loss in zip(self.totals, losses, strict=True)]
 
 
-@faulty("adahedge", "numerics")
+@faulty("adahedge", "numerics", "tiny costs")
 class CoarseAdaHedge(PotentialAdaHedge):
     """Takes a total gap below 1e-9 for 0. Only tiny costs show it."""
 
@@ -468,7 +468,7 @@ class CoarseAdaHedge(PotentialAdaHedge):
         return super().rate() if self.delta > 1e-9 else math.inf
 
 
-@faulty("adahedge", "rule")
+@faulty("adahedge", "rule", "log2(K)")
 class BinaryLogAdaHedge(PotentialAdaHedge):
     """Its rate has the logarithm to base 2."""
 
@@ -588,7 +588,7 @@ class RegretAndVariance:
             self.squares[arm] += (reward - earned) ** 2
 
 
-@faulty("boa", "rule")
+@faulty("boa", "rule", "a sign is wrong")
 class VarianceBonus(Bernstein):
     """The square is a bonus, not a charge."""
 
@@ -596,7 +596,7 @@ class VarianceBonus(Bernstein):
         return -self.eta * excess * (1 - self.eta * excess)
 
 
-@faulty("boa", "rule")
+@faulty("boa", "rule", "r(i) = -c(i)")
 class UncentredBernstein(Bernstein):
     """Does not subtract its own cost."""
 
@@ -604,7 +604,7 @@ class UncentredBernstein(Bernstein):
         self.logs += self.step(np.asarray(costs))
 
 
-@faulty("boa", "numerics")
+@faulty("boa", "numerics", "underflow")
 class StarvingBernstein(Normalised):
     """A starved arm's weight underflows, and never returns."""
 

@@ -79,7 +79,7 @@ class TinyFloorHedge(RenormalisedHedge):
         self.weights = [max(weight, 1e-300) for weight in self.weights]
 
 
-@faulty("hedge", "rule", "floor")
+@faulty("hedge", "rule", "added to every probability")
 class EpsilonHedge(Hedge):
     """Adds 1e-9 to each probability."""
 
@@ -87,7 +87,7 @@ class EpsilonHedge(Hedge):
         return [(p + 1e-9) / (1 + 1e-9 * len(self.totals)) for p in super().probabilities()]
 
 
-@faulty("hedge", "numerics", "masked")
+@faulty("hedge", "numerics", "underflow")
 class ResettingHedge(NaiveHedge):
     """Starts afresh when its weights get small."""
 
@@ -192,7 +192,7 @@ class TwoOrMoreHedge(Hedge):
 # Estimators
 
 
-@faulty("exp3", "rule", "not divided")
+@faulty("exp3", "rule", "a division is missing")
 class UndividedExp3(Exp3):
     """Does not divide by the probability."""
 
@@ -208,7 +208,7 @@ class UnmixedAuer(Auer):
         return -(1 - cost) / self.unmixed[arm]
 
 
-@faulty("exp3", "rule", "round before")
+@faulty("exp3", "rule", "one round late")
 class StaleExp3(Exp3):
     """Divides by last round's probability."""
 
@@ -217,7 +217,7 @@ class StaleExp3(Exp3):
         return cost / before[arm]
 
 
-@faulty("exp3", "rule", "estimate")
+@faulty("exp3", "rule")
 class UpdatedDivisorExp3(Exp3):
     """Divides by the probability after the update."""
 
@@ -226,7 +226,7 @@ class UpdatedDivisorExp3(Exp3):
         return cost / softmax(scores)[arm]
 
 
-@faulty("exp3", "rule", "other arms never get")
+@faulty("exp3", "rule", "(seen - 1)/p(i)")
 class PlayedArmBonusExp3(Exp3):
     """Estimates gains, not costs."""
 
@@ -234,7 +234,7 @@ class PlayedArmBonusExp3(Exp3):
         return -(1 - cost) / self.p[arm]
 
 
-@faulty("exp3", "rule", "clipped")
+@faulty("exp3", "rule", "there is a cap")
 class ClippedExp3(Exp3):
     """Clips its estimates at 1,000."""
 
@@ -242,7 +242,7 @@ class ClippedExp3(Exp3):
         return min(cost / self.p[arm], 1000)
 
 
-@faulty("exp3", "rule", "")
+@faulty("exp3", "rule")
 class PaddedExp3(Exp3):
     """Adds 1e-8 to the divisor."""
 
@@ -250,7 +250,7 @@ class PaddedExp3(Exp3):
         return cost / (self.p[arm] + 1e-8)
 
 
-@faulty("exp3-auer", "rule", "clipped")
+@faulty("exp3-auer", "rule")
 class ClippedAuer(Auer):
     """Clips its estimates at 50."""
 
@@ -258,7 +258,7 @@ class ClippedAuer(Auer):
         return max(super().estimate(arm, cost), -50)
 
 
-@faulty("exp3-ix", "rule", "gamma is not added")
+@faulty("exp3-ix", "rule", "gamma = 0,")
 class ExplicitExp3IX(Exp3IX):
     """Ignores gamma."""
 
@@ -293,12 +293,12 @@ class NearlyHedge(Hedge):
         super().__init__(arms, eta * 1.0001)
 
 
-@faulty("hedge", "rule", "1 - eta*cost")
+@faulty("hedge", "rule", "Multiplicative weights")
 class LinearHedge(MultiplicativeWeights):
     """Multiplies by 1 - eta*cost."""
 
 
-@faulty("exp3-auer", "rule", "mix")
+@faulty("exp3-auer", "rule")
 class OneArmMixedAuer(Auer):
     """Explores only the first arm."""
 
@@ -308,7 +308,7 @@ class OneArmMixedAuer(Auer):
         return self.p
 
 
-@faulty("exp3-auer", "rule", "K times too large")
+@faulty("exp3-auer", "rule", "a division is missing")
 class UnscaledAuer(Auer):
     """Does not divide its rate by K."""
 
@@ -317,7 +317,7 @@ class UnscaledAuer(Auer):
         self.eta = gamma
 
 
-@faulty("hedge", "rule", "decreasing rate", eta="2*sqrt(log(K)/t)")
+@faulty("hedge", "rule", eta="2*sqrt(log(K)/t)")
 class StepwiseHedge(Hedge):
     """Applies each round's rate to that round's costs only."""
 
@@ -337,7 +337,7 @@ class LateHedge(Hedge):
         super().update(due)
 
 
-@faulty("hedge", "rule", "")
+@faulty("hedge", "rule")
 class ForgetfulHedge(Hedge):
     """Discounts its totals very slightly."""
 
@@ -346,7 +346,7 @@ class ForgetfulHedge(Hedge):
         self.totals = [total * 0.999999 for total in self.totals]
 
 
-@faulty("follow-the-leader", "rule", "last round")
+@faulty("follow-the-leader", "rule")
 class FickleLeader(Leader):
     """Remembers only the last round."""
 
@@ -354,7 +354,7 @@ class FickleLeader(Leader):
         self.totals = costs
 
 
-@faulty("halving", "rule", "still vote")
+@faulty("halving", "rule", "alive(i) = alive(i)`")
 class GhostHalving(Halving):
     """Experts that erred still vote."""
 
@@ -362,7 +362,7 @@ class GhostHalving(Halving):
         return 2 * sum(advice) >= len(advice)
 
 
-@faulty("halving", "rule", "")
+@faulty("halving", "rule")
 class MiscountingHalving(Halving):
     """Compares the survivors' votes with half of all the experts."""
 
@@ -370,7 +370,7 @@ class MiscountingHalving(Halving):
         return 2 * sum(advice[expert] for expert in self.alive) >= len(advice)
 
 
-@faulty("halving", "rule", "")
+@faulty("halving", "rule")
 class FlooredHalving(Halving):
     """Rounds half of the survivors down."""
 
@@ -378,7 +378,7 @@ class FlooredHalving(Halving):
         return sum(advice[expert] for expert in self.alive) >= max(len(self.alive) // 2, 1)
 
 
-@faulty("halving", "rule", "")
+@faulty("halving", "rule")
 class SkippingHalving(Halving):
     """Removes from the list that it is walking."""
 
@@ -396,7 +396,7 @@ class ComplementMajority(WeightedMajority):
         super().__init__(arms, 1 - beta)
 
 
-@faulty("weighted-majority", "rule", "")
+@faulty("weighted-majority", "rule")
 class NearlyWeightedMajority(WeightedMajority):
     """Its beta is 2% too small."""
 
@@ -480,7 +480,7 @@ class SharedHalving(Halving):
         SharedHalving.alive = [expert for expert in self.alive if advice[expert] == outcome]
 
 
-@faulty("exp3", "numerics", "counter")
+@faulty("exp3", "numerics")
 class WrappingExp3(Exp3):
     """Stops learning after 65,535 rounds."""
 
@@ -489,7 +489,7 @@ class WrappingExp3(Exp3):
             super().update(arm, cost)
 
 
-@faulty("hedge", "rule", "reset")
+@faulty("hedge", "rule")
 class RestartingHedge(Hedge):
     """Starts afresh in round 5,000."""
 
@@ -518,7 +518,7 @@ class MaskHalving(Halving):
         self.alive = [expert for expert in self.alive if advice[expert] == outcome]
 
 
-@faulty("follow-the-leader", "numerics", "forgotten")
+@faulty("follow-the-leader", "numerics")
 class CappedLeader(Leader):
     """Its totals saturate at 4,096."""
 

@@ -108,7 +108,7 @@ class TallyingGains(Tallying):
         self.scores[arm] += (1 - cost) / self.probabilities()[arm]
 
 
-@faulty("exp3-gains", "rule")
+@faulty("exp3-gains", "rule", "eta = gamma/K")
 class TiedRateExp3(GainExp3):
     """Ignores eta, and uses gamma/K."""
 
@@ -116,7 +116,7 @@ class TiedRateExp3(GainExp3):
         super().__init__(arms, gamma / arms, gamma, seed)
 
 
-@faulty("exp3-gains", "rule")
+@faulty("exp3-gains", "rule", "(1 - seen)*p(i)")
 class TimesProbability(Mixing):
     """Multiplies by the probability."""
 
@@ -211,7 +211,7 @@ class FlatBonus(Exp3P):
         return self.beta / self.p[arm]
 
 
-@faulty("exp3-p", "rule")
+@faulty("exp3-p", "rule", "a sign is wrong")
 class NegativeBonus(Exp3P):
     """Subtracts the bonus, as the form for costs does."""
 

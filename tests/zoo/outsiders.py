@@ -113,7 +113,7 @@ class CoinBettor:
         self.round += 1
 
 
-@faulty("coin-betting.toml", "rule")
+@faulty("coin-betting.toml", "rule", "coin(i) = loss - c(i)`")
 class UnclippedBettor(CoinBettor):
     """Does not clip the coin of an arm that bets nothing."""
 
@@ -121,7 +121,7 @@ class UnclippedBettor(CoinBettor):
         return regret
 
 
-@faulty("coin-betting.toml", "rule")
+@faulty("coin-betting.toml", "rule", "(t + 1)")
 class LaplaceBettor(CoinBettor):
     """Divides by t + 1."""
 

@@ -151,7 +151,7 @@ class AverageRegretMatcher:
         self.means += (costs - self.means) / self.rounds
 
 
-@faulty("regret-matching", "rule")
+@faulty("regret-matching", "rule", "abs(R(i))")
 class AbsoluteRegrets(RegretMatcher):
     """Takes the regrets' sizes, not their positive parts."""
 
@@ -169,7 +169,7 @@ class ClipsInPlace(RegretMatcher):
         return super().probabilities()
 
 
-@faulty("regret-matching", "numerics")
+@faulty("regret-matching", "numerics", "tiny costs")
 class ThresholdMatcher(AverageRegretMatcher):
     """Plays uniformly while the positive regrets total less than 1e-9. Only tiny costs show it."""
 
@@ -226,7 +226,7 @@ class ClipsEachRegret(ArrayPlus):
         self.q += np.maximum(self.regrets(costs), 0)
 
 
-@faulty("regret-matching-plus", "rule")
+@faulty("regret-matching-plus", "rule", "floor")
 class FlooredPlus(ArrayPlus):
     """Floors its regrets at 1e-6, not at 0."""
 
@@ -333,7 +333,7 @@ class LinearMatcher:
         self.round += 1
 
 
-@faulty("discounted-regret-matching", "rule", alpha="3/2", beta="0")
+@faulty("discounted-regret-matching", "rule", "wrong order", alpha="3/2", beta="0")
 class DiscountsFirst(DiscountedMatcher):
     """Discounts before it adds the round's regrets."""
 
@@ -581,7 +581,7 @@ class DroppingAscent:
         self.x = project_by_dropping([x + g * self.steps**-0.5 for x, g in zip(self.x, gains, strict=True)])
 
 
-@faulty("gradient-descent", "rule")
+@faulty("gradient-descent", "rule", "proportional(")
 class RescalingDescent(SortingDescent):
     """Clips and rescales, which is not the nearest distribution."""
 
@@ -597,7 +597,7 @@ class OnePassDescent(SortingDescent):
         return np.array(shares((point - (point.sum() - 1) / len(point)).clip(0)))
 
 
-@faulty("gradient-descent", "rule", eta="1/sqrt(t)")
+@faulty("gradient-descent", "rule", "1/sqrt(t + 1)", eta="1/sqrt(t)")
 class LateStepAscent(DroppingAscent):
     """Its count of steps is one too high."""
 

@@ -107,7 +107,7 @@ class DecimalLogUCB(TutorialUCB):
         return math.sqrt(2 * math.log10(sum(self.counts)) / count)
 
 
-@faulty("ucb1", "rule", alpha="2", n="max(t - 1, 1)")
+@faulty("ucb1", "rule", "draws(i) + 1", alpha="2", n="max(t - 1, 1)")
 class PaddedCountUCB(TutorialUCB):
     """Divides the bonus by the count plus 1."""
 
@@ -266,7 +266,7 @@ class MomentTuned(Moments):
         return np.sqrt(ratio) * np.sqrt(self.variances() + np.sqrt(2 * ratio)).clip(max=0.5)
 
 
-@faulty("ucb-tuned", "rule", n="max(t - 1, 1)")
+@faulty("ucb-tuned", "rule", "max(variance(i)", n="max(t - 1, 1)")
 class MaxTuned(Welford):
     """Takes the greater of 1/4 and its estimate."""
 
