@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 
 from regretkit_proofs.theorems import known_bounds
-from regretkit_reference.algorithms import Game, Rule, library_name
+from regretkit_reference.algorithms import Game, Rule
 from regretkit_reference.claim import Claim
 from regretkit_reference.errors import InputError
-from regretkit_reference.formula import Comparison, Symbol, parse_comparison
+from regretkit_reference.formula import Comparison, Symbol, Term, parse_comparison
 from regretkit_reference.formula.approximation import approximate
+from regretkit_reference.formula.evaluation import is_plain
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.request import BOUND_SYMBOLS
 from regretkit_validation.scenarios.pace import needs_perfect_expert
 
 # The order of the regret that these algorithms have when they are well tuned.
 ORDERS = {"full": "sqrt(T*log(K))", "bandit": "sqrt(T*K*log(K))"}
-# The kernel has no theorem for Exp3-IX. This is Exp3's bound, plus the gamma*K a round by which p . estimate
-# can fall short of the learner's cost.
-PUBLISHED = {"exp3-ix": "regret <= log(K)/eta + (eta/2 + gamma)*K*T"}
 
 
 @dataclass(frozen=True)
@@ -65,18 +63,23 @@ def best_order(game: Game) -> Limit:
 
 
 @cache
-def theorem_for(rule: Rule) -> Limit | None:
-    """At any constant parameters."""
-    if (algorithm := library_name(rule)) in PUBLISHED:
-        return Limit(
-            f"its bound, {PUBLISHED[algorithm]}", ((parse_comparison(PUBLISHED[algorithm]), ()),), proved=True
-        )
+def theorem_for(rule: Rule, schedules: tuple[tuple[str, Term], ...] = ()) -> Limit | None:
+    """With these parameters changing as their formulas say, and the others at any constant values."""
     allowed = BOUND_SYMBOLS | set(rule.parameters)
     bounds = [
         bound
-        for bound in known_bounds(Claim(parse_comparison("cost <= T"), algorithm=rule.name, rule=rule))
+        for bound in known_bounds(
+            Claim(parse_comparison("cost <= T"), algorithm=rule.name, rule=rule, parameters=dict(schedules))
+        )
         if bound.statement.relation == "<=" and str(bound.statement.left) in ("regret", "cost", "mistakes")
         if "K" in bound.statement.right.symbols() <= allowed
+        if all(
+            map(
+                is_plain,
+                (bound.statement.right, *(x for each in bound.conditions for x in (each.left, each.right))),
+            )
+        )
+        if all(each.symbols() <= allowed for each in bound.conditions)
     ]
     if not bounds:
         return None

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretkit_reference.algorithms import Rule, library_name
+from regretkit_reference.algorithms import Rule
+from regretkit_reference.algorithms.roles import falling_bound
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_reference.formula import parse
@@ -25,15 +26,6 @@ PLAYED_HORIZONS = 2000, 32_000  # for a rate that changes, which is known only a
 # How far its rate may drift from a multiple of the usual one, across those horizons and the larger arms.
 DRIFT = {"T": 1.1, "K": 1.2}
 SAME = 1e-2  # two measurements of a rate that are this close agree
-
-# For rates that never rise and multiply the whole totals: `eta` is the last round's, and `mean_eta` the mean.
-# Each is the proof for a fixed rate, with its second term summed round by round.
-FALLING = {
-    "hedge": "log(K)/eta + mean_eta*T/8",
-    "exp3": "log(K)/eta + mean_eta*K*T/2",
-    "exp3-ix": "log(K)/eta + (mean_eta/2 + mean_gamma)*K*T",
-    "exp3-auer": "K*log(K)/gamma + (e - 1)*mean_gamma*T",
-}
 
 Course = dict[str, Array]  # each parameter's value in every round, or its one value
 
@@ -68,15 +60,16 @@ def tuning_constant(subject: Subject, budget: Budget) -> str:
     """
     rule = subject.rule
     assert rule is not None
-    falling = FALLING.get(library_name(rule) or "")
+    falling = falling_bound(rule)
     proved = bool(falling) if subject.varies else theorem_for(rule) is not None
     if not proved and not _departs_from_defaults(subject):
         return ""
     widths = sorted(set(map(subject.arms, ARMS)))
     horizons = PLAYED_HORIZONS if subject.varies else HORIZONS
     courses = {(arms, T): _course(subject, arms, T, budget) for arms in widths for T in horizons}
-    for name in subject.parameters.inferred[: 1 if proved else None]:
-        _compare_with_default(subject, name, courses)
+    if subject.varies or not proved or not _matches_default_bound(rule, courses):
+        for name in subject.parameters.inferred[: 1 if falling else None]:
+            _compare_with_default(subject, name, courses)
     if not proved:
         return ""
     order = ORDERS[subject.game]
@@ -86,6 +79,8 @@ def tuning_constant(subject: Subject, budget: Budget) -> str:
         for (arms, horizon), course in courses.items()
     )
     if not constant * approximate(parse(order), {"K": widths[0], "T": horizons[1]}) < horizons[1] / 2:
+        if not _departs_from_defaults(subject):
+            return ""  # the theorem is about something else than this tuning is meant for
         raise Unproved(f"its tuning gives only {constant:.3g}*{order}, which says nothing at these horizons")
     sizes = f"K = {', '.join(map(str, widths))} and T = {horizons[0]:,} and {horizons[1]:,}"
     return (
@@ -102,8 +97,19 @@ def _departs_from_defaults(subject: Subject) -> bool:
         formula, default = first.formulas[name], first.rule.parameters[name].default
         if (is_timed(formula) or name == first.free) and not (default is not None and is_timed(default)):
             raise Unproved(f"its {name} changes from round to round, and then this rule has no bound")
-        departs |= formula != default and default is not None and not default.symbols().isdisjoint("KTt")
+        has_order = default is not None and not default.symbols().isdisjoint("Tt")
+        departs |= formula != default and (has_order or "horizon" in subject.implementation.takes)
     return departs and not subject.implementation.picker
+
+
+def _matches_default_bound(rule: Rule, courses: dict[tuple[int, int], Course]) -> bool:
+    """Whether the theorem gives no more at its tuning than at the rule's own, at every size."""
+    for (arms, horizon), course in courses.items():
+        size, usual = {"K": arms, "T": horizon}, frozen(rule, arms, horizon, horizon).parameters()
+        own = _bound(rule, size, {name: np.array([value]) for name, value in usual.items()}, None)
+        if not _bound(rule, size, course, None) <= 1.01 * own < horizon:
+            return False
+    return True
 
 
 def _compare_with_default(subject: Subject, name: str, courses: dict[tuple[int, int], Course]) -> None:

@@ -23,6 +23,7 @@ TELLING = 0.25  # the share of a record's rounds that must be sharp, for it to v
 GRID = 1.0, 0.5, 2.0, 0.1, 0.3, 0.03, 0.01, 0.9, 0.99, 5.0, 10.0, 30.0, 100.0, 1e3, 3e-3, 1e-3, 1e-4, 1e-5
 HOPELESS = 1e-3  # a mean square misfit that no tolerance covers
 RESTARTS = 0.05, 0.7  # a share such as x*(1 - x) has a false twin, in which the grid may land
+LOGS = -70, math.log(2e3)  # past this, a constant only imitates the limit that is another rule
 FLOOR = 1e-3  # added to probabilities before their logarithms are compared
 # In nats: what one impossible choice costs, what a likely set of values spans, and what a constant must gain.
 IMPOSSIBLE, LIKELY, PER_CONSTANT = 30.0, 25.0, 4.0
@@ -102,7 +103,7 @@ def fit(
     if whole.complete:
         return whole
     longer = max(whole, explained(opening.setting, records, precision), key=lambda each: each.sharp)
-    return replace(longer, misfit=opening.misfit)
+    return replace(longer, complete=False, misfit=opening.misfit)
 
 
 def _fit(
@@ -114,8 +115,11 @@ def _fit(
 ) -> Fit:
     with np.errstate(all="ignore"):
         search = _Search(guess, unknown, records, precision)
-        setting = search.result(grid) if unknown else guess
-        return replace(explained(setting, records, precision), misfit=search.score(search.values))
+        search.run(grid)
+        # It must explain the play at the values found: their slack could explain much more.
+        found = explained(replace(guess.at(search.values), slack={}), records, precision)
+        slack = search.slack() if found.complete else dict.fromkeys(unknown, 0.0)
+        return replace(found, setting=replace(found.setting, slack=slack), misfit=search.score(search.values))
 
 
 def refit(like: Setting, records: Sequence[Rounds], precision: Precision) -> Fit:
@@ -142,8 +146,9 @@ class _Search:
         self.replays = [Replay(guess, precision, estimating=True) for _ in records]
         self.scripts = [replay.script(record) for replay, record in zip(self.replays, records, strict=True)]
         self.choices = is_choice(records[0])
+        self._slack: dict[Term, float] = {}  # of those that least squares found
 
-    def result(self, grid: Sequence[float]) -> Setting:
+    def run(self, grid: Sequence[float]) -> None:
         for x in [*self.values] * min(len(self.values), 2):
             self._choose(x, grid)
         for x in [x for x in self.values if not self._is_smooth(x)]:
@@ -154,12 +159,11 @@ class _Search:
                 if (self.values[x] == before and ratio < 2) or self._is_smooth(x):
                     break
         smooth = [x for x in self.values if self._is_smooth(x)]
-        slack = self._least_squares(smooth, RESTARTS if grid is GRID else ()) if smooth else {}
-        jumping = [x for x in self.values if self.choices or x not in smooth]
-        setting = replace(self.guess.at(self.values), slack=slack)
-        worthwhile = jumping and not judged(setting, self.records[:1], self.precision).departure
-        slack |= {x: self._plateau(x) if worthwhile else 0.0 for x in jumping}
-        return replace(self.guess.at(self.values), slack=slack)
+        if smooth:
+            self._slack = self._least_squares(smooth, RESTARTS if grid is GRID else ())
+
+    def slack(self) -> dict[Term, float]:
+        return {x: self._slack[x] if x in self._slack else self._plateau(x) for x in self.values}
 
     def _choose(self, x: Term, candidates: Iterable[float]) -> None:
         tried = sorted(
@@ -179,7 +183,7 @@ class _Search:
         from scipy.optimize import least_squares
 
         def misfits(logs: Array) -> Array:
-            return self._misfits(self.values | dict(zip(smooth, np.exp(logs.clip(-70, 70)), strict=True)))[0]
+            return self._misfits(self.values | dict(zip(smooth, np.exp(logs.clip(*LOGS)), strict=True)))[0]
 
         first = np.log([self.values[x] for x in smooth])
         if len(misfits(first)) < len(first):
@@ -189,15 +193,14 @@ class _Search:
         for value in restarts if not self.choices else ():
             if np.mean(solved.fun**2) > 1e-9:
                 solved = min(solved, solve(np.full_like(first, math.log(value))), key=lambda each: each.cost)
-        self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(-70, 70)).tolist(), strict=True))
+        self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(*LOGS)).tolist(), strict=True))
         if self.choices or np.mean(solved.fun**2) > HOPELESS:
-            return dict.fromkeys(smooth, 0.0)
+            return {} if self.choices else dict.fromkeys(smooth, 0.0)
         allowed = self._tolerances()
         influence = np.linalg.pinv(np.nan_to_num(solved.jac / allowed[:, None]), rcond=1e-7)
-        if (
-            abs(step := influence @ (solved.fun / allowed)).max() < 1e-2
-        ):  # weighted by what each round can show
-            self.values |= dict(zip(smooth, np.exp(solved.x - step).tolist(), strict=True))
+        # One step more, with each round weighted by what it can show.
+        if abs(step := influence @ (solved.fun / allowed)).max() < 1e-2:
+            self.values |= dict(zip(smooth, np.exp((solved.x - step).clip(*LOGS)).tolist(), strict=True))
         slack = dict(zip(smooth, np.expm1(abs(influence).sum(axis=1).clip(0, 1)).tolist(), strict=True))
         for x in smooth:
             if self.score(self.values | {x: 0.0}) <= 1.1 * self.score(self.values) and (

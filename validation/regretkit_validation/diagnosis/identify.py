@@ -1,13 +1,18 @@
 """Which rule of the library a record of play comes from."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from regretkit_reference.algorithms import LIBRARY, Game, Rule
+from regretkit_reference.algorithms.roles import cast_as
 from regretkit_reference.effort import UNLIMITED, Budget
+from regretkit_reference.errors import InputError
 from regretkit_reference.formula.vocabulary import is_timed
-from regretkit_validation.diagnosis.fitting import FLOOR, OPENING, Fit, best, fit, is_choice
+from regretkit_validation.diagnosis.changes import changes
+from regretkit_validation.diagnosis.fitting import FLOOR, OPENING, Fit, best, explained, fit, is_choice
 from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.precision import Precision
@@ -55,7 +60,38 @@ def identify(
     found = best(fitted(guess for *_, guess in plain), by_likelihood=record.shows == "draw")
     if not found.complete and not is_choice(record):
         found = next((each for each in fitted(_scheduled(known, tried)) if each.complete), found)
-    return found if found.complete or _is_near(found, record) else None
+    if found.complete:
+        return found
+    told = [each for each in tried if any(_is_same(each.setting, x) for x in known if x.formulas)]
+    slipped = next(
+        (each for each in _likeliest(told) if not budget.spent and _has_slipped(each, record, precision)),
+        None,
+    )
+    return slipped or (found if _is_near(found, record) else None)
+
+
+def _is_same(setting: Setting, reading: Setting) -> bool:
+    return (setting.rule, setting.formulas) == (reading.rule, reading.formulas)
+
+
+def _likeliest(fits: list[Fit]) -> list[Fit]:
+    """The usual rule of the game, and those that came nearest."""
+    usual = [each for each in fits if each.setting.rule == cast_as("usual", each.setting.game).rule]
+    return (
+        usual + sorted((each for each in fits if each not in usual), key=lambda each: each.misfit)[:SHORTLIST]
+    )
+
+
+def _has_slipped(found: Fit, record: Rounds, precision: Precision) -> bool:
+    """Whether one small change to the rule, at the learner's own arguments, explains the play."""
+    if is_choice(record) or found.sharp >= CONVINCING:
+        return False
+    for change in changes(found.setting.rule, amounts=False):
+        with suppress(InputError, KeyError):  # a change may make no rule
+            changed = explained(replace(found.setting, rule=change.rule), [record[:OPENING]], precision)
+            if changed.complete and changed.sharp > OPENING / 2:
+                return True
+    return False
 
 
 def _broadest(known: Setting) -> Iterator[Setting]:

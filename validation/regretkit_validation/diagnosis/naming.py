@@ -89,7 +89,7 @@ def tuning(first: Setting, second: Setting, name: str) -> str | None:
 
 
 def _form(first: Setting, second: Setting, x: Term) -> str | None:
-    slack = first.slack[x] + second.slack[x] + 1e-7
+    slack = first.slack[x] + second.slack.get(x, 0) + 1e-7
     for form, size in _FORMS.items():
         power = 2 if form.startswith("sqrt") else 1
         one, other = (

@@ -14,7 +14,6 @@ from regretkit_validation.diagnosis.fitting import (
     explained,
     fits,
     has_three_levels,
-    is_choice,
     refit,
 )
 from regretkit_validation.diagnosis.guesses import free_guesses
@@ -27,6 +26,7 @@ from regretkit_validation.live.parameters import FIRST_STRENGTH, Arguments, Para
 from regretkit_validation.live.trial import Run, Trial
 
 SECOND_SIZE = 11, 50_000
+WIDE = 0.01
 LATER, LONGEST = 200, 30_000  # rounds that are fitted past a departure, and in all
 
 
@@ -34,11 +34,20 @@ class Unstated(Exception):
     """Its play fits the rule under some schedule, and so would almost any play."""
 
 
+def _trusted(found: Fit, bench: Bench) -> Setting:
+    """A constant that the probe left open gets no slack. If it matters later, it is found again then."""
+    if bench.precision.choices_only:
+        return found.setting
+    return replace(
+        found.setting, slack={x: slack * (slack <= WIDE) for x, slack in found.setting.slack.items()}
+    )
+
+
 class Rates:
     """Made from a first probe; a second size then shows how the parameters depend on K and T."""
 
     def __init__(self, bench: Bench, parameters: Parameters, probe: Run, found: Fit) -> None:
-        self.bench, self.parameters, self.first = bench, parameters, found.setting
+        self.bench, self.parameters, self.first = bench, parameters, _trusted(found, bench)
         key = self._key(probe.trial.arms, probe.trial.horizon, probe.trial.supplied)
         self._settings: dict[Hashable, Setting | None] = {key: self.first}
         self._probes = {key: probe.record}
@@ -109,10 +118,12 @@ class Rates:
         if not self._is_listed and not judged(like, [record], self.bench.precision).departure:
             return like
         found = self._fitted(like, supplied, [record])
+        if found.complete and not (found.pinned or np.ptp(record.shown, axis=0).any()):
+            return None
         if not found.complete:
             # Its schedule was only a guess, and may have a cap that binds at this size alone.
             return None if like.varies or self._is_listed else found.setting
-        return found.setting if found.pinned or is_choice(record) else None
+        return _trusted(found, self.bench)
 
     def _fitted(self, like: Setting, supplied: Arguments, records: list[Rounds]) -> Fit:
         precision = self.bench.precision
@@ -131,9 +142,9 @@ class Rates:
         ):
             found = self._fitted(setting, trial.supplied, [probe, record[: failed.finding.round + LATER]])
             if found.complete and not found.setting.free:
-                again = failed.against(found.setting, precision)
+                again = failed.against(_trusted(found, self.bench), precision)
                 if not again.finding or again.finding.round > failed.finding.round + LATER:
-                    self._adopt(found.setting, trial)
+                    self._adopt(_trusted(found, self.bench), trial)
                     return self.reconsidered(again) if again.finding else again
         for free in free_guesses(self.parameters.known(trial.arms, trial.horizon, trial.supplied)):
             if not (again := failed.against(free, precision)).finding and self._is_scheduled(trial, free):
