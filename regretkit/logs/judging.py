@@ -70,6 +70,8 @@ def check_log(
             name=str(path),
             budget=budget,
         )
+        if log.ranking:  # a fault will be put down to the file, so its cause is not sought
+            judge = partial(judge, diagnosing=0)
         reports = []
         for game in games:
             reports.append(_judged(log, Replayed(log, game), judge))
@@ -119,10 +121,9 @@ class _Shown:
 
 def _refuse_other_readings(log: Log, judge: "partial[Report]") -> None:
     """A log that follows the rule once it is read in another way is the logger's slip, not the learner's."""
+    brief = partial(judge, diagnosing=0)
     for cause, reading in other_readings(log):
-        if (
-            rule := _judged(log, reading, partial(judge, diagnosing=0)).get("rule")
-        ) and rule.verdict == "pass":
+        if (rule := _judged(log, reading, brief).get("rule")) and rule.verdict == "pass":
             raise InputError(f"{log.source}: {cause}")
     if log.arms.is_inferred and not _starts_uniformly(log):
         raise InputError(

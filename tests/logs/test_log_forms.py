@@ -126,7 +126,7 @@ WHOLE = {
 def test_a_form_is_read_and_held_to_the_rule(check, name):
     row, suffix, options = WHOLE[name]
     assert check(row, suffix, **options).verdict == "pass"
-    assert check(row, suffix, gamma=0.2, **options).verdict == "fail"
+    assert check(row, suffix, PLAYED[:60], gamma=0.2, **options).verdict == "fail"
 
 
 @pytest.mark.parametrize(

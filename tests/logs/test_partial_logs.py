@@ -94,7 +94,6 @@ def test_a_single_probability_that_is_always_one_arms_is_bad_input(check):
         check(lambda p, arm, cost: {"p": p[1], "arm": arm, "cost": cost}, rounds(arms=2))
 
 
-@pytest.mark.slow
 def test_actions_that_change_places_are_not_taken_for_arms(check):
     with pytest.raises(InputError, match=r"order=_multi\.Item\.colour"):
         check(shuffled)
