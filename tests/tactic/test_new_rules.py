@@ -122,6 +122,31 @@ SLOW = {
         "pseudo_regret <= 2*sqrt(K)/eta + eta*sqrt(K)*T",
         {},
     ),
+    "a higher power": (
+        "full | R(i) = 0 | p(i) = proportional(max(R(i), 0)**2) | R(i) += loss - c(i)",
+        {},
+        "regret <= sqrt(2*T)*K**(1/3)",
+        {},
+    ),
+    "a rate that the costs set": (
+        "full | p(i) = 1/K; G = 1 | | G += sum_i(c(i)**2); p(i) = project(p(i) - c(i)/sqrt(G))",
+        {},
+        "regret <= 2*sqrt(1 + sum_t(sum_i(c(i)**2)))",
+        {},
+    ),
+    "a tail": (
+        f"full | {WEIGHTS} | w(i) *= exp(-eta*c(i))",
+        RATE,
+        "P(sum_t(seen) - best > log(K)/eta + eta*T/8 + sqrt(T*log(1/delta)/2)) <= delta",
+        {"given": ["0 < delta < 1"]},
+    ),
+    "small gains": (
+        "bandit | w(i) = 1 | p(i) = (1 - g)*proportional(w(i)) + g/K"
+        " | w(i) *= exp(g*drawn(i)*(1 - seen)/(K*p(i)))",
+        {"g": "0 < g <= 1"},
+        "regret <= (e - 1)*g*(T - best) + K*log(K)/g",
+        {},
+    ),
     "the state": (
         "full | Q(i) = 0 | p(i) = proportional(Q(i)) | Q(i) = max(Q(i) + loss - c(i), 0)",
         {},

@@ -33,14 +33,15 @@ class Target:
     """The claim as `excess <= 0`, where the excess is a formula in totals."""
 
     def __init__(self, work: Workspace) -> None:
-        self.statement, conditions = work.setting.goals[-1]
+        self.statement, conditions = work.statement, work.setting.goals[-1].conditions
         self.premises = [each for each in conditions if each not in assumptions(work.proof)]
         self.work, self.rewriter = work, totals.of_totals(work)
         self.excess = self.rewriter.simplified(excess(self.statement))
         self.relation = self.statement.ascending().relation
-        self.averaged = not work.claim.form.every_table
+
         self.given = [lemma for each in self.premises for lemma in self._premise(each)]
         self.cost = next((x for x in atoms(self.excess) if totals.summand_of(x) == LOSS), None)
+        self.averaged = mentions(self.cost or self.excess, "E")
         parts = distinct_parts(self.excess)
         self.arms: list[Term] = [*calls_among(parts, "argmin_i"), *[i] * on_arm(self.excess)]
         self.arms += [U] * (U in parts)

@@ -10,7 +10,7 @@ from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic import play
 from regretkit_proofs.tactic.induction import induction, invariant, learn
-from regretkit_proofs.tactic.knowledge import to_show
+from regretkit_proofs.tactic.knowledge import assumption, to_show
 from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom, learn_sum, stated
 from regretkit_proofs.tactic.runs import Runs, Samples, variables
 from regretkit_proofs.tactic.showing import by_rewriting, search
@@ -29,11 +29,12 @@ from regretkit_proofs.tactic.terms import (
     on_arm,
     over_arms,
     swapped,
+    unknowns,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
 from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.errors import OutOfReach
-from regretkit_reference.formula import Comparison, Symbol, Term, call, term
+from regretkit_reference.formula import Comparison, Number, Symbol, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 RUNS = 160
@@ -96,6 +97,7 @@ def workspace(
             earlier_one.discharged,
             earlier_one.remarks,
         )
+        work.statement = earlier_one.statement
         assumed = (*earlier_one.standing, *hypotheses)
     work = work.assuming(*assumed, samples=runs)
     _learn_the_game(work)
@@ -119,6 +121,10 @@ def _learn_the_game(work: Workspace) -> None:
         learn(work, stated(work, "p sums to 1") if "p sums to 1" in facts else Lemma(whole, _sums_to_one))
         learn_sum(work, stated(work, "loss"))
     parts = distinct_parts(*(fact.statement.right for name, fact in facts.items() if name.startswith("code")))
+    exponents = {x for each in calls_among(parts, "**") for x in unknowns(body(each))}
+    work.equations += [
+        assumption(x) for x in work.setting.tuning if x.left in exponents and isinstance(x.right, Number)
+    ]
     for x in calls_among(parts, "level_i"):
         learn_sum(work, Lemma(equal(over_arms(call("max", body(x) - x, 0)), ONE), partial(_level, x=body(x))))
     for x in calls_among((*parts, *[DRAWN] * ("draw" in facts)), "same"):

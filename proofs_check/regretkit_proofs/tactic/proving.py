@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from regretkit_proofs.kernel import Derivation
 from regretkit_proofs.kernel.language import K
-from regretkit_proofs.tactic import bounding, groundwork, hints, invariance, play, squares, votes
+from regretkit_proofs.tactic import (
+    bounding,
+    gains,
+    groundwork,
+    hints,
+    invariance,
+    play,
+    squares,
+    tails,
+    votes,
+)
 from regretkit_proofs.tactic.bounding import Bound, Rounds
 from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import by_cases
@@ -47,7 +57,7 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
             remarks=(f"the rule and the claim were not shown to be defined in every run: {error}",)
         )
     with suppress(OutOfTime, *DEAD_ENDS):
-        last = groundwork.restated(work, _claim(Target(work)), work.setting.goals[-1].conditions)
+        last = groundwork.restated(work, _whole_claim(work), work.setting.goals[-1].conditions)
         return Attempt(tidied(proof.derivation(*reached, last)), _on_hints(work.remarks))
     rounds = [each for each in work.remarks if each.startswith(bounding.ONE_ROUND)]
     return Attempt(
@@ -60,6 +70,16 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
 
 def _on_hints(remarks: Sequence[str]) -> tuple[str, ...]:
     return tuple(each for each in dict.fromkeys(remarks) if not each.startswith(bounding.ONE_ROUND))
+
+
+def _whole_claim(work: Workspace) -> Fact:
+    def in_every_run(statement: Comparison) -> Fact:
+        inner = work.assuming()
+        inner.statement = statement
+        return _claim(Target(inner))
+
+    chance = tails.chance_in(work)
+    return _claim(Target(work)) if chance is None else tails.by_concentration(work, chance, in_every_run)
 
 
 def _claim(whole: Target) -> Fact:
@@ -111,6 +131,7 @@ class _Regime:
             target = Target(groundwork.workspace(target.work.proof, assumed, target.work))
         work = target.work
         work.features = [x for x in target.summands if is_named(x)]
+        work.features += [gains.GAINS] * gains.may_help(target)
         work.weights = list(play.proportions(work)) if "code: p" in work.setting.facts else []
         self.invariants = hints.use_hints(work)
         return target
@@ -149,6 +170,8 @@ class _Regime:
         for bounds in sources if target.cost is not None and target.relation != "==" else ():
             tried: set[Term] = set()
             with suppress(*DEAD_ENDS):
+                if gains.may_help(target):
+                    bounds = gains.in_terms_of_the_best(target, bounds)
                 for bound in islice(bounds, MAX_BOUNDS):
                     if bound.ceiling not in tried and target.follows(bound.ceiling):
                         tried.add(bound.ceiling)

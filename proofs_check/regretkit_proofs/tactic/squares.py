@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from regretkit_proofs.kernel.language import T
-from regretkit_proofs.tactic import bounding, play, totals
+from regretkit_proofs.tactic import bounding, norms, play, totals
 from regretkit_proofs.tactic.allowances import Allowance, allowances
 from regretkit_proofs.tactic.bounding import Bound, Rounds
 from regretkit_proofs.tactic.conclusion import Target
@@ -23,7 +23,7 @@ from regretkit_proofs.tactic.terms import (
     over_rounds,
     put,
 )
-from regretkit_proofs.tactic.workspace import Fact, Lemma
+from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
 from regretkit_reference.formula import Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -35,7 +35,11 @@ def bounds(target: Target) -> Iterator[Bound]:
             regrets = play.updated(work, _regrets(target, weights, vector))
             scale = work.algebra.content(weights, lambda base: on_arm(base) and work.samples.is_sure(base))
             if (gain := _gain(target, regrets)) is not None:
-                yield from _bounds(target, regrets, scale, gain)
+                (((_, degree), *_), *_) = work.algebra.expanded(work.algebra.normal(weights / scale))
+                if degree == 1:
+                    yield from _bounds(target, regrets, scale, gain)
+                elif degree in range(2, norms.MAX_POWER) and scale == gain == ONE:
+                    yield from _in_a_norm(target, regrets, int(degree) + 1)
 
 
 def _regrets(target: Target, weights: Term, vector: Term) -> Term:
@@ -61,6 +65,25 @@ def _gain(target: Target, regrets: Term) -> Term | None:
     return algebra.normal(-line[0]) if line else None
 
 
+def _kept(work: Workspace, regrets: Term, gain: Term) -> Fact:
+    """That over the game they gain at least this multiple of the regret."""
+    change = gain * (COST - LOSS)
+    return totals.telescoped(work, -regrets, change, work.show(at_most(earlier(regrets) - regrets, change)))
+
+
+def _in_a_norm(target: Target, regrets: Term, power: int) -> Iterator[Bound]:
+    work = target.work
+    lead = over_rounds(LOSS) - over_rounds(COST) + Rewriter(work).simplified(put(regrets, t=ZERO))
+
+    def pathwise() -> Fact:
+        parts = [(ONE, norms.bounded(work, regrets, power)), (ONE, _kept(work, regrets, ONE))]
+        return target.rewriter.combine(
+            at_most(lead, norms.ceiling(power)), "the state keeps the regret", parts
+        )
+
+    return bounding.in_every_run(target, lead - norms.ceiling(power), pathwise)
+
+
 def _bounds(target: Target, regrets: Term, scale: Term, gain: Term) -> Iterator[Bound]:
     work = target.work
     square = work.algebra.normal(scale * call("max", regrets, 0) ** 2)
@@ -70,14 +93,12 @@ def _bounds(target: Target, regrets: Term, scale: Term, gain: Term) -> Iterator[
     lead = gain * (over_rounds(LOSS) - over_rounds(COST)) + Rewriter(work).simplified(put(regrets, t=ZERO))
 
     def pathwise(allowance: Allowance, most: Term) -> Fact:
-        final, change = put(regrets, t=T), gain * (COST - LOSS)
+        final = put(regrets, t=T)
         summed = work.over("sum_t", rounds.within(allowance))
         parts = [(1 / scale, rounds.pathwise(floor)), (1 / scale, summed)]
         Rewriter(work).combine(at_most(call("max", final, 0) ** 2, most), "sum over the rounds", parts)
         root = work.textbook("x <= sqrt(y) if max(x, 0)**2 <= y", "take roots", x=final, y=most)
-        kept = totals.telescoped(
-            work, -regrets, change, work.show(at_most(earlier(regrets) - regrets, change))
-        )
+        kept = _kept(work, regrets, gain)
         goal = at_most(lead, call("sqrt", most))
         return target.rewriter.combine(goal, "the state keeps the regret", [(ONE, root), (ONE, kept)])
 

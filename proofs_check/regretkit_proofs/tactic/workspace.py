@@ -1,23 +1,23 @@
 """A proof in the making, under some standing assumptions, with samples that say what is worth trying."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
 from regretkit_proofs.kernel.derivation import Citation, Inference, Step
-from regretkit_proofs.kernel.language import Sequent, free, sequent
+from regretkit_proofs.kernel.language import Sequent, calls_among, exposed, free, sequent
 from regretkit_proofs.kernel.real import Rejected
 from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.algebra import Algebra
 from regretkit_proofs.tactic.runs import Samples
-from regretkit_proofs.tactic.terms import Names, at_most, excess, needs, unknowns
+from regretkit_proofs.tactic.terms import Names, at_most, body, excess, needs, unknowns
 from regretkit_proofs.theorems.certificates import certify
 from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.errors import InputError, OutOfReach
-from regretkit_reference.formula import Call, Comparison, Symbol, Term
-from regretkit_reference.formula.algebra import ZERO
+from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
+from regretkit_reference.formula.algebra import ZERO, arguments
 
 # No proof was found, or a term has not the shape that a method looks for, or has outgrown a limit.
 DEAD_ENDS = (Stuck, Rejected, OutOfReach, InputError, ValueError, ArithmeticError, RecursionError)
@@ -56,6 +56,7 @@ class Workspace:
         self.proof, self.samples, self.search = proof, samples, search
         self.claim, self.setting, self.language = proof.claim, proof.checker.setting, proof.checker.language
         self.algebra = Algebra(samples)
+        self.statement = self.setting.goals[-1].statement  # what the whole proof is after
         self.standing: tuple[Comparison, ...] = ()
         self.lemmas: list[Lemma] = []
         self.relations: list[Lemma] = []  # those that a search may subtract from its goal
@@ -193,7 +194,7 @@ class Workspace:
         strict = goal.relation in ("<", ">")
         wanted = [
             *plan.signs,
-            *(need for x in (excess(goal), *(weight for weight, _ in parts)) for need in needs(x)),
+            *(need for x in (excess(goal), *(weight for weight, _ in parts)) for need in self.needs(x)),
         ]
         for weight, _ in parts:
             positive = at_most(ZERO, weight, strict=True)
@@ -201,6 +202,19 @@ class Workspace:
         for condition in wanted:
             facts += self.support(condition, facts)
         return self._add(self._step(goal, reason, facts), 1, plan)
+
+    def needs(self, x: Term | Comparison) -> Iterator[Comparison]:
+        """A power whose base may be 0 needs an exponent that is not negative."""
+        exponents = {
+            arguments(each)[0]: body(each)
+            for each in calls_among(exposed(x), "**")
+            if not isinstance(body(each), Number)
+        }
+        for need in needs(x):
+            if need.right in exponents and not self.samples.holds(need):
+                yield from (at_most(ZERO, need.right), at_most(ZERO, exponents[need.right]))
+            else:
+                yield need
 
     def support(self, condition: Comparison, cited: Sequence[Fact] = ()) -> list[Fact]:
         """What makes a condition evident to the kernel, beside what is cited already."""
@@ -239,7 +253,7 @@ class Workspace:
                     add(self.discharged[condition])
                     continue
                 is_definedness = condition.relation == "==" and condition.left == condition.right
-                for wanted in needs(condition) if is_definedness else [condition]:
+                for wanted in self.needs(condition) if is_definedness else [condition]:
                     for each in self.support(wanted, cited):
                         add(each)
             if not any(fact.statement == each.statement for each in cited):

@@ -1,0 +1,68 @@
+"""All the arms together gain at most K times what the best one does."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from regretkit_proofs.kernel.language import K, T, i
+from regretkit_proofs.tactic import bounding, totals
+from regretkit_proofs.tactic.bounding import Bound
+from regretkit_proofs.tactic.conclusion import Target
+from regretkit_proofs.tactic.rewriting import unnamed
+from regretkit_proofs.tactic.terms import (
+    COST,
+    at_most,
+    atoms,
+    excess,
+    named,
+    outwardly_swapped,
+    over_arms,
+    over_rounds,
+    put,
+)
+from regretkit_proofs.tactic.workspace import Fact, Workspace
+from regretkit_reference.formula import Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+GAINS = named(K - over_arms(COST))
+BEST = call("argmin_i", over_rounds(COST))
+
+
+def may_help(target: Target) -> bool:
+    """Whether the claim is about the best arm's total, and not just about the regret."""
+    sides = [target.excess, *(excess(each.statement) for each in target.given)]
+    own = [x for x in atoms(target.excess) if totals.summand_of(x) == put(COST, i=BEST)]
+    shifted = {x: x + 1 for x in (*own, target.cost or ZERO)}
+    moves = (not target.work.algebra.vanishes(outwardly_swapped(x, shifted) - x) for x in sides)
+    return target.work.claim.game == "bandit" and bool(own) and any(moves)
+
+
+def in_terms_of_the_best(target: Target, bounds: Iterator[Bound]) -> Iterator[Bound]:
+    work, whole = target.work, bounding.lifted(target, over_rounds(GAINS), BEST)
+    most = bounding.lifted(target, K * (T - over_rounds(COST)), BEST)
+
+    def proof(bound: Bound, scale: Term, ceiling: Term) -> Fact:
+        parts = [(ONE, bound.proof()), (scale, bounding.lift(target, _at_most_the_best(work), i))]
+        return target.rewriter.combine(
+            at_most(target.cost or ZERO, ceiling), "no arm gains more than the best", parts
+        )
+
+    for bound in bounds:
+        line = work.algebra.line(bound.ceiling, whole)
+        ceiling = bound.ceiling if line is None else work.algebra.normal(line[0] * most + line[1])
+        yield bound if line is None else Bound(ceiling, partial(proof, bound, line[0], ceiling))
+
+
+def _at_most_the_best(work: Workspace) -> Fact:
+    own, best = over_rounds(COST), put(over_rounds(COST), i=BEST)
+    each = work.step(
+        at_most(best, own),
+        "the best arm",
+        [work.axiom("minimum", x=own), work.axiom("minimum attained", x=own)],
+    )
+    equations = [work.over("sum_t", unnamed(GAINS).proof(work)), work.axiom("exchange of sums", x=COST)]
+    return work.combine(
+        at_most(over_rounds(GAINS), K * (T - best)),
+        "sum over the arms",
+        [(ONE, work.over("sum_i", each))],
+        equations,
+    )
