@@ -1,6 +1,7 @@
 """From a bound on the learner's total cost to the claim, with the parameters' formulas put in last."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
@@ -22,7 +23,8 @@ from regretkit_proofs.tactic.terms import (
     on_arm,
     unknowns,
 )
-from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
+from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
@@ -148,7 +150,13 @@ class Target:
                 for each in more
                 if set(atoms(each.statement)) <= set(atoms(x)) or each in self.given or each not in lemmas
             ]
-            return by_arithmetic(work, Comparison(x, self.relation, ZERO), relevant, "put in the parameters")
+            goal = Comparison(x, self.relation, ZERO)
+            with suppress(*DEAD_ENDS):
+                return by_arithmetic(work, goal, relevant, "put in the parameters")
+            if not calls_among(atoms(x), "sum_i"):
+                raise Stuck(f"{goal} was not shown")
+            work.lemmas += self.given
+            return work.show(goal)
 
         if ceiling is not None and theorem is not None and line and self.follows(ceiling, capped=False):
             rest = algebra.normal(line[0] * ceiling + line[1])

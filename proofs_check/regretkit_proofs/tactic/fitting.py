@@ -102,8 +102,10 @@ def multiple(work: Workspace, x: Term, unit: Term, *others: Term) -> Term | None
     if not usable.any() or (units < -1e-9).any():
         return None
     ratios, sizes = values[usable] / units[usable], sizes[usable]
-    few, many = (ratios[chosen].max(initial=0) for chosen in ((sizes > 2) & (sizes <= 8), sizes >= 24))
-    growth = round(2 * np.log(many / few) / np.log(4.5)) / 2 if few > 0 and many > 0 else 0
+    few, many = (np.where(chosen, ratios, 0).argmax() for chosen in ((sizes > 2) & (sizes <= 8), sizes >= 24))
+    growth = 0.0
+    if min(ratios[few], ratios[many]) > 0 and sizes[few] <= 8 < sizes[many]:
+        growth = round(2 * np.log(ratios[many] / ratios[few]) / np.log(sizes[many] / sizes[few])) / 2
     scales = [abs(scale) for scale in work.algebra.expanded(x).values()]
     # The sum of p**n is K**(1 - n) at the uniform distribution.
     exponents = map(body, calls_among(distinct_parts(x), "**"))

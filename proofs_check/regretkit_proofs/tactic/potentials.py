@@ -298,6 +298,30 @@ def floors(
                 lambda: [*against(mirror.smoothing / K), (1 - mirror.smoothing, work.show(at_most(y, ZERO)))],
             )
         ]
-    if "u" in work.language.processes:
+    if "u" in work.language.processes and mirror == ENTROPY and "u is positive" not in work.setting.facts:
+        below = U * y + U - call("when", U, U * call("log", U), 0)
+        found.append(lemma(over_arms(below) - y, lambda: [(ONE, plain.summed(_gibbs(work, below, y)))]))
+    elif "u" in work.language.processes:
         found.append(lemma(tangents(U) - mirror.picked(y), partial(against, U)))
     return found
+
+
+def _gibbs(work: Workspace, below: Term, y: Term) -> Fact:
+    """The tangent of exp at log(u), or 0 where u is."""
+    positive, share = Comparison(U, ">", ZERO), call("exp", y)
+
+    def in_one_case(inner: Workspace) -> Fact:
+        if positive in inner.standing:
+            return Rewriter(inner).combine(
+                at_most(below, share), "the tangent", [(ONE, ENTROPY.tangent(inner, y, call("log", U)))]
+            )
+        zero = inner.step(
+            equal(U, ZERO),
+            "no share is negative",
+            [inner.assumed(positive.negated()), inner.fact("u is not negative")],
+        )
+        return Rewriter(inner).combine(
+            at_most(below, share), "exp is positive", [(ONE, inner.show(at_most(ZERO, share)))], [zero]
+        )
+
+    return by_cases(work, positive, in_one_case)
