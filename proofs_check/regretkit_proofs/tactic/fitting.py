@@ -106,22 +106,23 @@ def multiple(work: Workspace, x: Term, unit: Term, *others: Term) -> Term | None
     growth = 0.0
     if min(ratios[few], ratios[many]) > 0 and sizes[few] <= 8 < sizes[many]:
         growth = round(2 * np.log(ratios[many] / ratios[few]) / np.log(sizes[many] / sizes[few])) / 2
-    scales = [abs(scale) for scale in work.algebra.expanded(x).values()]
+    scales = [abs(scale) for scale in work.algebra.expanded(x).values()] or [Fraction(1)]
     # The sum of p**n is K**(1 - n) at the uniform distribution.
     exponents = map(body, calls_among(distinct_parts(x), "**"))
     shares = (1 - each.value for each in exponents if isinstance(each, Number))
-    powers = {
+    powers = [
+        *(x for x in shares if abs(x - growth) < 1 / 3 and x.denominator > 2),
         Fraction(growth),
         Fraction(growth + 0.5),
-        *(each for each in shares if abs(each - growth) < 1 / 3),
-    }
-    for power in (
-        sorted(powers, key=lambda each: (each.denominator <= 2, each)) if -3 <= growth <= 2 and scales else ()
-    ):
-        for number in sorted({each * scale for each in MULTIPLES for scale in (min(scales), max(scales))}):
-            bound = work.algebra.normal(term(number) * K**power * unit)
-            if work.samples.holds(at_most(highest, bound)):
-                return bound
+    ]
+    numbers = sorted({each * scale for each in MULTIPLES for scale in (min(scales), max(scales))})
+    # The estimate may be off. A large multiple of too low a power fits any samples, so those come last.
+    guesses = [(Fraction(growth - 0.5), min(scales))] if growth else []
+    guesses += sorted(product(powers, numbers), key=lambda guess: guess[1] > max(scales))
+    for power, number in guesses if -3 <= growth <= 2 else ():
+        bound = work.algebra.normal(term(number) * K**power * unit)
+        if work.samples.holds(at_most(highest, bound)):
+            return bound
     return None
 
 

@@ -76,7 +76,8 @@ def _later_round(work: Workspace, before: Term, power: int, hypothesis: Fact) ->
         )
         means = work.textbook(f"{mean} if x >= 0 and y >= 0", "the inequality of the means", **ratios)
         parts.append((size, plain.summed(means)))
-    grows = f"{at_most(total(remainder(x, y)), y**power - x**power)} if y**2 == x**2 + {power - 1} and x >= 0 and y >= 0"
+    enough = at_most(total(remainder(x, y)), y**power - x**power)
+    grows = f"{enough} if y**2 == x**2 + {power - 1} and x >= 0 and y >= 0"
     parts.append((K, work.textbook(grows, "the level grows fast enough", x=low, y=high)))
     parts.append((1 + total(j * size for j, size in enumerate(sizes)) / (power * low**power), hypothesis))
     kept = 1 - total((power - 2 - j) * size for j, size in enumerate(sizes)) / (power * high**power)

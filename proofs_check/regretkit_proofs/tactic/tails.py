@@ -30,7 +30,10 @@ from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 SURPRISE = read_term("c(t, arm(t)) - loss(t)")
-_MARKOV = "1 <= d*exp(y*x - y**2*n/8) if y == sqrt(8*log(1/d)/n) and x >= sqrt(n*log(1/d)/2) and 0 < d < 1 and n > 0"
+_MARKOV = (
+    "1 <= d*exp(y*x - y**2*n/8) if y == sqrt(8*log(1/d)/n)"
+    " and x >= sqrt(n*log(1/d)/2) and 0 < d < 1 and n > 0"
+)
 
 
 def chance_in(work: Workspace) -> Term | None:
