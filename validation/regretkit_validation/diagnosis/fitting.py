@@ -153,10 +153,10 @@ class _Search:
             self._choose(x, grid)
         for x in [x for x in self.values if not self._is_smooth(x)]:
             self._choose(x, [self.values[x], 0.0, -1.0])
-            for ratio in (3.2, 1.25, 1.04, 1.007):
+            for ratio in (3.2, 1.25, 1.04, 1.007, 1.0012):
                 before = self.values[x]
                 self._choose(x, before * ratio ** (np.array(sorted(range(-6, 7), key=abs)) / 6))
-                if (self.values[x] == before and ratio < 2) or self._is_smooth(x):
+                if (self.values[x] == before and ratio < 2 and grid is not GRID) or self._is_smooth(x):
                     break
         smooth = [x for x in self.values if self._is_smooth(x)]
         if smooth:
