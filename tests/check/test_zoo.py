@@ -15,20 +15,6 @@ QUICK = {
     "ThresholdMatcher", "ShortRangeGreedy", "LaplaceBettor",
 }  # fmt: skip
 
-OPEN_FAULTS = {
-    "shown_by_its_script[RashHedge]": "the guarantee check crashes on this tuning",
-    "inferred[LazyWeightedMajority": "a lazy voter's beta is fitted as 1",
-    "names_the_algorithm[UndividedExp3]": "it is fitted as Exp3-IX with a huge gamma",
-    "test_a_stated_rate_is_held_to": "the slack of a fitted prior hides the wrong rate",
-}
-
-
-@pytest.fixture(autouse=True)
-def expect_open_faults(request):
-    for test, reason in OPEN_FAULTS.items():
-        if test in request.node.name:
-            request.applymarker(pytest.mark.xfail(reason=reason))
-
 
 def sample_of(specimens, every):
     """benchmarks/false_alarms.py and benchmarks/faults.py try them all."""
