@@ -158,6 +158,7 @@ class Target:
             work.lemmas += self.given
             return work.show(goal)
 
+        line = line if line and work.samples.sign(line[0]) > 0 else None
         if ceiling is not None and theorem is not None and line and self.follows(ceiling, capped=False):
             rest = algebra.normal(line[0] * ceiling + line[1])
             vanishes = self.relation == "<=" and algebra.vanishes(rest)

@@ -96,10 +96,13 @@ def _majorants(rewriter: Rewriter, summand: Term, rest: Term) -> Iterator[Term]:
     if COST in unknowns(summand) and low is not None and high is not None:
         least, most = (outwardly_swapped(summand, {COST: term(end)}) for end in (low, high))
         yield from (most, least, least + (COST - low) * (most - least) / (high - low))
+    smooth = not calls_among(distinct_parts(summand), "max", "min", "abs")
+    if smooth and COST in unknowns(summand) and LOSS in unknowns(rest):  # as for a variance
+        yield outwardly_swapped(summand, {COST: LOSS}) + outwardly_swapped(
+            slope(summand, COST), {COST: LOSS}
+        ) * (COST - LOSS)
     for share in shares:
-        if share in unknowns(summand) and not any(
-            map(calls_among, [distinct_parts(summand)] * 2, ("max", "abs"))
-        ):
+        if share in unknowns(summand) and smooth:
             tangent = outwardly_swapped(slope(summand, share), {share: 1 / K})
             yield outwardly_swapped(summand, {share: 1 / K}) + tangent * (share - 1 / K)
 
