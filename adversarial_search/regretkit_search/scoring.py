@@ -31,6 +31,8 @@ from regretkit_search.spelling import FORESEEN, TOTALS
 MAX_NAMED_ARMS = 2**12  # where arms cannot play as teams
 LARGEST_COST = 10**6  # where a claim sets no limit
 
+QUADRATURE_HORIZON, QUADRATURE_ERROR = 10**6, 1e-5  # a leap through a game so long may be so far off
+
 OVERHEAD = 2e-4  # of a trial, however small
 COMPILING = 1.5  # the work that is done without compiling, since less would not repay it
 INTERPRETED = 800  # times slower
@@ -170,6 +172,8 @@ class Scorer:
                 raise
             return Trial(point, plan, math.nan)
         score, ratio, team, limits = self.gap.read(point, played, figures, sampled, added)
+        if not added and plan.horizon > QUADRATURE_HORIZON and 1 < score[0] < 1 + QUADRATURE_ERROR:
+            score, ratio = np.ones(1), np.minimum(ratio, 1)
         arm, first = int(played.sizes[:team].sum()), {name: float(x[0]) for name, x in limits.items()}
         error, doubt = (standard_error(score), standard_error(ratio)) if sampled else (0, 0)
         return Trial(point, plan, float(score[0]), float(ratio[0]) - doubt, arm, runs * sampled, error, first)

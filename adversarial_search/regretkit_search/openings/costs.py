@@ -17,7 +17,7 @@ from regretkit_search.plans import Integers, Phase, Plan
 MAX_TEAMS, MAX_RUNNERS = 256, 32
 MAX_CELLS = 10**7  # in a loop, written out for every arm
 FINE_GRID = 100  # stands in for the real numbers
-_GOLDEN, _STEPS = 0.382, 9
+_GOLDEN, _STEPS = 0.382, 6  # and one more step for each digit of the range
 
 
 def _most_laps(setting: Setting, rounds: int, length: int) -> int:
@@ -89,7 +89,7 @@ def _tune(setting: Setting, plan: Callable[[int], Plan], most: int) -> int:
     points = sorted({0, most, *near, *(most - number for number in near)})
     top = max(range(len(points)), key=lambda index: score(points[index]))
     low, best, high = points[max(top - 1, 0)], points[top], points[min(top + 1, len(points) - 1)]
-    for _ in range(_STEPS):
+    for _ in range(_STEPS + len(str(most))):
         ends = [end for end in (low, high) if abs(end - best) > 1]
         if not ends:
             break
