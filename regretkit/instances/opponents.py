@@ -1,5 +1,6 @@
 """The learner that an instance is built against."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -53,7 +54,17 @@ class Reference(Opponent):
 
     def value(self, adversary: Adversary, quantity: Quantity, effort: Effort) -> Measured:
         """As `run` does it, so that a saved instance reads back to the same value."""
-        run = played(self.tuned, adversary, effort.final, None, effort.seed, effort.executor, effort.progress)
+        width = math.sqrt(adversary.arms * adversary.horizon) / 10  # if sampled: a few percent of a regret
+        run = played(
+            self.tuned,
+            adversary,
+            effort.final,
+            None,
+            effort.seed,
+            effort.executor,
+            effort.progress,
+            width=width,
+        )
         return run.quantities()[quantity]
 
     def course(self, adversary: Adversary, effort: Effort) -> "Course":
