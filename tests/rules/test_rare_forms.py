@@ -8,11 +8,12 @@ import pytest
 
 import regretkit
 from literal import Literal, number
-from regretkit_proofs.kernel.real import Rejected
-from regretkit_proofs.kernel.recurrences import recurrences
+from regretkit_proofs.kernel.setting import setting_of
 from regretkit_reference.algorithms import read_rule, tune
+from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.errors import Imprecise, InputError
+from regretkit_reference.formula import parse_comparison
 from regretkit_reference.games.estimating import estimated_cost
 from regretkit_reference.games.sampling.dealers import TableDealer
 from regretkit_reference.games.sampling.runs import in_floats
@@ -98,8 +99,10 @@ def test_floats_take_no_underflow_for_zero_and_no_pole_for_a_root(play):
     ],
 )
 def test_the_kernel_states_no_fact_that_the_rule_does_not_obey(play, start, update):
-    with pytest.raises(Rejected):
-        recurrences(read_rule(fields("full", play, start, update), "mine"), {})
+    rule = read_rule(fields("full", play, start, update), "mine")
+    setting = setting_of(Claim(parse_comparison("cost <= T"), rule=rule), {})
+    assert setting.processes.keys().isdisjoint({"mean", "coin"})  # of which the logic knows more
+    assert ("when(sum_i(" in str(setting.facts["code: p"])) == ("proportional" in play)  # uniform at 0
 
 
 @pytest.mark.parametrize(
