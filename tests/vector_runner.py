@@ -1,12 +1,10 @@
 """Runs test vectors on the zoo, from their JSON alone, as a user's own suite would."""
 
-import inspect
 from functools import cache
 
 import numpy as np
 
 import regretkit
-from regretkit_reference.algorithms import LIBRARY
 
 
 @cache
@@ -15,14 +13,15 @@ def document(algorithm, float32=False, **parameters):
 
 
 def runnable(specimen):
-    """Vectors need a rate that is known beforehand, which one that adapts to the costs is not."""
-    settings = {*inspect.signature(specimen.make).parameters, *specimen.parameters}
-    return settings >= set(LIBRARY[specimen.algorithm].parameters)
+    """Vectors need probabilities, and a rate that is known beforehand, not one that adapts to the costs."""
+    (rule,) = regretkit.rules(specimen.algorithm)
+    return not specimen.only_draws and {*specimen.takes, *specimen.parameters} >= set(rule.parameters)
 
 
 def failures(specimen, float32=False):
     """The names of the vectors that it fails, and the number that it ran."""
-    names = inspect.signature(specimen.make).parameters
+    names = specimen.takes
+    rewarded = specimen.rewarded
     failed, ran = [], 0
     for vector in document(specimen.algorithm, float32, **specimen.parameters)["vectors"]:
         settings = {"arms": vector["arms"], "horizon": vector["horizon"], "seed": 0, **vector["parameters"]}
@@ -37,7 +36,7 @@ def failures(specimen, float32=False):
         ran += 1
         try:
             passed = learner and all(
-                _agrees(learner, step) for step in vector["steps"] for _ in range(step["repeat"])
+                _agrees(learner, step, rewarded) for step in vector["steps"] for _ in range(step["repeat"])
             )
         except (ArithmeticError, LookupError, ValueError):
             passed = False
@@ -45,12 +44,14 @@ def failures(specimen, float32=False):
     return failed, ran
 
 
-def _agrees(learner, step):
+def _agrees(learner, step, rewarded):
     if "advice" in step:
         prediction = learner.predict(list(step["advice"]))
         learner.update(list(step["advice"]), step["outcome"])
         return prediction == step.get("prediction", prediction)
     found = list(learner.probabilities())
-    learner.update(*([np.array(step["costs"])] if "costs" in step else [step["arm"], step["cost"]]))
+    costs = np.array(step["costs"]) if "costs" in step else step["cost"]
+    told = 1 - costs if rewarded else costs
+    learner.update(*([told] if "costs" in step else [step["arm"], told]))
     pairs = zip(found, step["probabilities"], strict=True) if "probabilities" in step else ()
     return all(abs(float(p) - expected) <= step["tolerance"] for p, expected in pairs)

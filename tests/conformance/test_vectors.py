@@ -12,7 +12,7 @@ from regretkit.formats.vectors import schema
 from regretkit_reference.algorithms import LIBRARY
 from regretkit_reference.errors import InputError
 from vector_runner import document, failures, runnable
-from zoo import CORRECT, FAULTY
+from zoo import CORRECT, FAULTY, SPECIMENS
 
 PUBLISHED = json.loads((Path(__file__).parents[2] / "docs" / "vectors.schema.json").read_text())
 
@@ -52,9 +52,10 @@ def test_exp3_values_agree_with_mpmath(name):
 
 
 QUICK = ("Hedge", "RoundedHedge", "SharingLeader", "GainsExp3", "Auer", "LazyHalving", "WeightedMajority")
+OF_OTHER_RULES = [s for s in SPECIMENS if str(s) in ("RegretMatcher", "PooledShare", "PriorHedge", "Exp3P")]
 
 
-@pytest.mark.parametrize("specimen", cases(filter(runnable, CORRECT), QUICK))
+@pytest.mark.parametrize("specimen", cases([*filter(runnable, CORRECT), *OF_OTHER_RULES], QUICK))
 def test_correct_learners_pass(specimen):
     failed, ran = failures(specimen, float32="Float32" in str(specimen))
     assert ran
