@@ -11,6 +11,7 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, OutOfTime, Undecided
 from regretkit_search.confirming import confirmation_price
 from regretkit_search.elites import Elites, cell_of
+from regretkit_search.floating.leaping import can_leap
 from regretkit_search.gap import BARRED
 from regretkit_search.moves import Moves
 from regretkit_search.openings import Setting, try_openings
@@ -83,11 +84,7 @@ class Explorer:
             scorer.work += OVERHEAD / 2
             return Trial(point, proposal)
         runs, price = self.runs(point, plan) if scorer.is_sampled(plan) else 1, scorer.price(point, plan)
-        dearest = max(0.02, (self.work + 1) / (150 if runs > 1 else 400))
-        if price == math.inf or (
-            self.problem.points is None
-            and (runs * price > dearest or confirmation_price(scorer, Trial(point, plan)) > self.patience)
-        ):
+        if price == math.inf or self._is_too_dear(point, plan, runs, runs * price):
             scorer.work += OVERHEAD / 2
             return Trial(point, plan)
         trial = scorer.trial(point, plan, runs * effort)
@@ -103,6 +100,16 @@ class Explorer:
         if not trial.runs:
             self._keep(trial)
         return trial
+
+    def _is_too_dear(self, point: Point, plan: Plan, runs: int, price: float) -> bool:
+        if self.problem.points is None:
+            dearest = max(0.02, (self.work + 1) / (150 if runs > 1 else 400))
+            return price > dearest or confirmation_price(self.scorer, Trial(point, plan)) > self.patience
+        # The caller chose the sizes, perhaps counting on leaps. A loop cannot be stopped once it has begun.
+        program = self.scorer.program(point)
+        if program is None or not can_leap(program):
+            return False
+        return price > (1 if self.scorer.leaps(program, plan) else 0.05)
 
     def _keep(self, trial: Trial, instead_of: Trial | None = None) -> None:
         self.elites.offer(trial, instead_of)
