@@ -79,7 +79,9 @@ class Scorer:
         if self.box is None and (key := tuple(point.values())) not in self._programs:
             if len(self._programs) > 256:
                 self._programs.clear()
-            self.work += OVERHEAD
+            # A vector parameter is certified arm by arm.
+            arms = int(point["K"]) * self.gap.numbers_arms
+            self.work += OVERHEAD * (1 + arms * (arms <= MAX_NAMED_ARMS) / 4)
             try:
                 fits = point["K"] <= MAX_NAMED_ARMS or not self.gap.numbers_arms
                 self._programs[key] = (
