@@ -8,7 +8,7 @@ import pytest
 
 import regretkit
 from literal import ONE, ZERO, Literal, assigned, number, parsed, value
-from regretkit_reference.algorithms import LIBRARY, fields_of, tune
+from regretkit_reference.algorithms import LIBRARY, fields_of, read_rule, tune
 from regretkit_reference.claim import read_term
 from regretkit_reference.claim.meaning import Meanings
 from regretkit_reference.errors import InputError, OutOfReach
@@ -201,6 +201,46 @@ def test_floats_do_not_settle_a_tie():
     tuned, table = tune("exp3"), Table.of(Block.of([[Fraction(1, 10)] * 3], 50))
     for text, truth in (("P(regret > 0)", 0), ("P(regret < 0)", 0), ("P(regret == 0)", 1)):
         assert truth in sampled(Match(tuned, table), [written(tuned, text)], 500).bounds[0].enclosure()
+
+
+@pytest.mark.parametrize("text", ["E(sum_t(1 if max_i(p(i)) >= 1 else 0))", "E(sum_t(sure))"])
+def test_floats_do_not_settle_a_branch(text):
+    fields = fields_of(LIBRARY["hedge"])
+    fields["update"].append("sure = floor(max_i(p(i)))")
+    tuned = tune(read_rule(fields, "marked"), eta=2)
+    match = Match(tuned, Coins((Fraction(1, 20), Fraction(19, 20)), 30))
+    found = sampled(match, [written(tuned, text, iid=True)], 32)
+    assert found.means[0] == 0  # no weight of Hedge's is ever 0, though 1 - exp(-40) rounds to 1
+
+
+def test_a_play_that_reads_only_the_round():
+    fields = {"game": "full", "play": ["p(i) = 1 if i == t - 1 - K*floor((t - 1)/K) else 0"]}
+    tuned, table = tune(read_rule(fields, "in turn")), Table.of(Block.of([[0, 1]], 7))
+    assert_near(exactly(tuned, table, "sum_t(p(i)**2)"), [4, 3])
+
+
+def test_a_root_reads_the_play_in_a_branch():
+    fields = {
+        "game": "full",
+        "start": ["w(i) = 1"],
+        "play": ["p(i) = w(i)/sum_i(w(i))"],
+        "update": ["w(i) = w(i)/(1 + c(i))", "x(i) = solve(x(i) == (0*x(i) + p(i) if t > 0 else 0), -1, 2)"],
+    }
+    tuned, table = tune(read_rule(fields, "halving weights")), Table.of(Block.of([[0, 1]], 2))
+    assert_near(exactly(tuned, table, "sum_t(x(i))"), [number(Fraction(7, 6)), number(Fraction(5, 6))])
+
+
+def test_a_parameter_cannot_be_a_name_of_the_state():
+    rule = {
+        "game": "full",
+        "start": ["V = 0", "S(i) = 0"],
+        "play": ["p(i) = proportional(exp(-eta*S(i)))"],
+        "update": ["V += loss", "S(i) += c(i)"],
+        "parameters": {"eta": "1"},
+    }
+    claim = {"rule": rule, "variables": ["V"], "claim": "E(V) <= T", "parameters": {"eta": "exp(-V)"}}
+    with pytest.raises(InputError, match="eta cannot depend on V"):
+        regretkit.audit(claim)
 
 
 def test_an_unbounded_term_is_not_sampled():

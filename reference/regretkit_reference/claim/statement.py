@@ -143,6 +143,7 @@ class Claim:
                 f"{self.algorithm or 'an inequality'} has no parameter {name!r}; it takes {takes}"
             )
         barred = {*QUANTITIES, str(LEAST_GAP), *self.parameters}
+        barred |= {str(each.target) for each in (self.rule.start if self.rule else ())}
         barred |= {"t"} if self._parameters[name].constant else set()
         if used := formula.symbols() & barred:
             raise InputError(f"the parameter {name} cannot depend on {min(used)}")

@@ -11,16 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator, default_rng
 
+from regretkit_reference.algorithms import Rule
 from regretkit_reference.arithmetics.certified import CERTIFIED
 from regretkit_reference.arithmetics.floating import FLOATING, entry
 from regretkit_reference.claim.form import calls_of, names_a_draw
 from regretkit_reference.claim.language import AVERAGES, SUM
+from regretkit_reference.claim.meaning import Meanings
 from regretkit_reference.effort import INLINE, UNLIMITED, Budget
 from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime
 from regretkit_reference.formula import Call, Number, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 from regretkit_reference.formula.terms import MIRRORED
-from regretkit_reference.formula.vocabulary import COST, DRAWN, SEEN, K, T, is_vector, t
+from regretkit_reference.formula.vocabulary import COST, DRAWN, SEEN, K, P, T, is_vector, t
 from regretkit_reference.games.drawing import drawn_rounds
 from regretkit_reference.games.sampling import ERROR, Tally, sample
 from regretkit_reference.games.sampling.dealers import Array
@@ -38,7 +40,8 @@ from regretkit_reference.quantities.tracker import Tracker
 MAX_TALLIES = 256  # one for each entry of each average
 ROUNDING = Fraction(1, 10**9)  # more than floats lose in a run, for the size of its figures
 
-_WHOLE = ("+", "-", "*", "neg", "min", "max", "abs", "sum_i", "min_i", "max_i", SUM)
+_WHOLE = ("+", "-", "*", "neg", "min", "max", "abs", "sum_i", "min_i", "max_i", SUM, "and", "or", *MIRRORED)
+_JUMPS = ("if", "floor", "ceil", "leader", "proportional")  # each is decided by its first argument
 _TASKS = 8  # under way at once
 
 
@@ -95,7 +98,8 @@ def _tallied(
     widths = [match.adversary.arms if is_vector(x) else 1 for x in averages]
     if sum(widths) > MAX_TALLIES or any(x.function == "highest" for x in averages):
         raise OutOfReach("sampling cannot bound a largest value, or so many means at once")
-    sampler = samplers(match.tuned, match.adversary)[0]
+    ways = samplers(match.tuned, match.adversary)
+    sampler = ways[-1] if _may_jump(match.tuned.rule, averages, ways[0].limits.whole) else ways[0]
     ranges = [sure_range(match, x.arguments[0], sampler.limits.entry) for x in averages]
     tallies = [
         [(_tally(sure), _tally(sure)) for _ in range(width)]
@@ -140,6 +144,17 @@ def _side(x: Term, sign: int, whole: bool) -> Term:
             close = call("<=", call("abs", left - right), margin)
             return call("if", close, ONE if sign > 0 else ZERO, x)
     return x
+
+
+def _may_jump(rule: Rule, terms: Sequence[Term], whole: bool) -> bool:
+    """Whether rounding could decide a branch in the terms, or in a name that they use other than the play."""
+    formulas, unread = list(terms), [each for each in (*rule.play, *rule.update) if each.target != P]
+    while used := [each for each in unread if each.target in distinct_parts(*formulas)]:
+        formulas += [each.formula for each in used]
+        unread = [each for each in unread if each not in used]
+    of_a_round = Meanings(rule, rule.game, False, ()).of_a_round
+    deciders = (x.arguments[0] for x in calls_of(_JUMPS, formulas))
+    return any(not (of_a_round.isdisjoint(distinct_parts(x)) or _is_whole(x, whole)) for x in deciders)
 
 
 def _is_whole(x: Term, costs: bool) -> bool:

@@ -12,6 +12,7 @@ from regretkit_reference.algorithms import Program
 from regretkit_reference.algorithms.machine import Machine
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.claim import COMPARATOR, MEANS, watched
+from regretkit_reference.claim.form import calls_of
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ZERO, distinct_parts, replaced
 from regretkit_reference.formula.vocabulary import is_timed, is_vector, name_of, names_in
@@ -33,10 +34,12 @@ class Tracker:
         self.start: Memory = self.machine.start()
 
         play = program.recurrence.play
-        self._play = program.code.place(play) if is_vector(play) or match.tuned.game == "advice" else None
+        # A play that reads no state may be worked out with the schedules, where it cannot be handed in.
+        is_told = (is_vector(play) or match.tuned.game == "advice") and not names_in(play).isdisjoint(state)
+        self._play = program.code.place(play) if is_told else None
         updates = dict(zip(state, program.lowered.update, strict=True))
         # What is played comes from the learner, and so needs none of the state.
-        reads = {name: x if self._play is None else replaced(x, {play: ZERO}) for name, x in updates.items()}
+        reads = {name: _apart_from(play, x) if is_told else x for name, x in updates.items()}
         needed = _closure(map(self.watched.on_state, terms), reads)
         self.sums = self.watched.sums
         self._sums = [state.index(self.watched.names[x]) for x in self.sums]
@@ -73,6 +76,12 @@ class Tracker:
         values.update({self.machine.code.place(name): value for name, value in known.items()})
         spellings = self.machine.program.spellings
         return [values.of(replaced(self.watched.on_state(x), spellings)) for x in terms]
+
+
+def _apart_from(play: Term, x: Term) -> Term:
+    """What x reads once the play is known. An equation may work the play out again, from its parts."""
+    rest = replaced(x, {play: ZERO})
+    return x if calls_of(["solve"], [rest]) else rest
 
 
 def _closure(terms: Iterable[Term], reads: Mapping[Term, Term]) -> set[Term]:
