@@ -5,16 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretkit_reference.algorithms.rule import Assignment
-from regretkit_reference.formula import Call, Term, call
-from regretkit_reference.formula.algebra import rewritten
 from regretkit_validation.diagnosis.stillness import Stillness
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.replay import Replay
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.result import Finding
-from regretkit_validation.scenarios.pace import has_weights, pace
+from regretkit_validation.scenarios.pace import has_weights, pace, unshifted
 
 FOLLOWED, FROZEN = 50, 200  # rounds
 SPREAD_OUT = 0.8  # a likeliest arm above this may be held still by a floor under the others
@@ -40,8 +37,7 @@ def is_out_of_range(setting: Setting, chunks: Iterable[Rounds], departure: int, 
     rule = setting.rule
     if departure < FOLLOWED or rule.game == "advice" or setting.varies or not has_weights(rule):
         return False
-    play = tuple(Assignment(name, rewritten(x, _unshifted)) for name, x in rule.play)
-    replay = Replay(replace(setting, rule=replace(rule, play=play)), precision, estimating=True)
+    replay = Replay(replace(setting, rule=unshifted(rule)), precision, estimating=True)
     for rounds in chunks:
         if replay.round > departure:
             break
@@ -51,10 +47,3 @@ def is_out_of_range(setting: Setting, chunks: Iterable[Rounds], departure: int, 
         exponents += [pace(setting) * departure - each for each in exponents]  # if it counts the other way
     low, high = SINGLE_EDGE if precision.name == "float32" else DOUBLE_EDGE
     return any(low <= exponent <= high for exponent in exponents)
-
-
-def _unshifted(x: Call) -> Term:
-    measured = x.function == "-" and x.arguments[1] in (
-        call(name, x.arguments[0]) for name in ("min_i", "max_i")
-    )
-    return x.arguments[0] if measured else x

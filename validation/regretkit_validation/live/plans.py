@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from regretkit_reference.formula.vocabulary import is_vector
 from regretkit_validation.diagnosis.causes import SHARED
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.live.parameters import FIRST_SIZE, FIRST_STRENGTH
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Trial, rarest
 from regretkit_validation.scenarios import inputs
-from regretkit_validation.scenarios.pace import has_weights, idle_cost, pace
+from regretkit_validation.scenarios.pace import has_weights, idle_cost, pace, sets_own_rate
 
 GENTLE = 60  # a change of exponent that even float32 weights survive
 FASTEST = 4.0  # a pace above this is a jump, and no rate
@@ -68,8 +67,7 @@ def random_table(subject: Subject, close: bool = False) -> inputs.Table:
 def gentle(trial: Trial) -> Trial:
     """Cut short, if need be, so that no weight of a naive implementation leaves the range of floats."""
     setting = trial.setting
-    # A number of the state that is common to the arms is most likely a rate that the rule lowers itself.
-    if setting is None or setting.free or not all(is_vector(name) for name, _ in setting.rule.start):
+    if setting is None or setting.free or sets_own_rate(setting.rule):
         return trial
     early, late = (weights_pace(setting, t) for t in (1, len(trial)))
     step = early if late > early / 2 else 0  # a falling rate never gets far in these trials

@@ -17,7 +17,13 @@ from regretkit_validation.live.plans import RAREST, Plan, TooLong, ordinary, ran
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Stalled, Trial, rarest
 from regretkit_validation.scenarios import inputs
-from regretkit_validation.scenarios.pace import has_exponential, has_weights, idle_cost, recovery
+from regretkit_validation.scenarios.pace import (
+    has_exponential,
+    has_weights,
+    idle_cost,
+    recovery,
+    sets_own_rate,
+)
 
 # Exponents past which a weight is 0 or infinite in float32, and in float64; and one past most clips.
 SHALLOW, DEEP, PAST_CLIPS = 130, 850, 5000
@@ -46,11 +52,13 @@ def stress_plans(subject: Subject) -> Iterator[Plan]:
         )
         if subject.parameters.adjustable and has_exponential(subject.rule) and not weighted:
             yield Plan(f"one round to exponent {DEEP}", partial(_steep, subject))
+    yield from _widths(subject, (131, 100), (257, 200), (1025, 60))
     yield Plan("a long run", partial(_long, subject))
     if weighted:
-        yield from Depth(subject, DEEP, SOON, FAR).plans()
-    yield from _widths(subject, (131, 100), (257, 200), (1025, 60))
-    if weighted:
+        own_rate = subject.rule is not None and sets_own_rate(
+            subject.rule
+        )  # then its course is only a forecast
+        yield from Depth(subject, DEEP, SOON, FAR, required=not own_rate).plans()
         yield from Depth(subject, PAST_CLIPS, 0, SOON // 2, required=False).plans()
         yield from Depth(subject, DEEP, FAR, FURTHEST, required=_has_fixed_rate(subject)).plans()
 
@@ -104,13 +112,15 @@ class Depth:
             return None
         found = filter(None, (self._reach(arms, stretch, self.most) for arms in widths))
         size = min(found, key=lambda size: size[1] * (size[0] + OVERHEAD), default=None)
-        if self.most < FURTHEST:
+        if self.most < FURTHEST and (self.required or size is None):
             return size
         if size is None:
             raise TooLong("at its rate this needs more rounds than the kit plays, whatever the budget")
         rounds = int(size[1] * stretch)
         seconds = self.subject.seconds(rounds, size[0])
-        if seconds > self.subject.budget.remaining * (1 if self.required else 1 / 3):
+        if seconds > self.subject.budget.remaining * (
+            1 if self.required else 1 / 2 if self.most < FURTHEST else 1 / 3
+        ):
             raise TooLong(f"no time for its {rounds:,} rounds", seconds)
         return size
 

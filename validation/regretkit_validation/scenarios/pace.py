@@ -9,14 +9,17 @@ import numpy as np
 
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.algorithms.recurrence import written_out
-from regretkit_reference.formula import Call, Number
-from regretkit_reference.formula.algebra import distinct_parts
+from regretkit_reference.algorithms.rule import Assignment
+from regretkit_reference.formula import Call, Number, Term, call
+from regretkit_reference.formula.algebra import distinct_parts, rewritten
+from regretkit_reference.formula.vocabulary import names_in
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.replay import Band, Replay
 from regretkit_validation.judge.setting import Setting, constant
 from regretkit_validation.scenarios import inputs
 
+SETTLED = 252  # rounds after which a rate that the rule sets has shown its course
 CROWD = 9
 LONGEST_VOTE = 2**13
 
@@ -47,6 +50,8 @@ def pace(setting: Setting, t: int = 1) -> float:
         return 0.0
     if setting.free:
         return 2 * math.sqrt(math.log(setting.arms) / t)  # the usual anytime rate
+    if t > SETTLED and sets_own_rate(setting.rule):
+        return _depth(setting, t) / t
     # A bandit learns only of the arm that it draws, and draws each in one round of K.
     rounds, share = (2, 1 / setting.arms) if setting.game == "bandit" else (4, 1.0)
     dear, free = (
@@ -57,6 +62,29 @@ def pace(setting: Setting, t: int = 1) -> float:
         steps = abs(np.diff(odds[0] - odds[1] * (setting.game == "bandit")))
     steps = steps[~np.isnan(steps)]
     return float(steps[steps > 0][0] * share) if (steps > 0).any() else 0.0
+
+
+@cache
+def sets_own_rate(rule: Rule) -> bool:
+    """Whether a full-feedback rule's state holds its rate: some of it multiplies or divides the rest."""
+    recurrence = written_out(rule)
+    for x in distinct_parts(recurrence.play) if rule.game == "full" else ():
+        if isinstance(x, Call) and x.function in ("*", "/"):
+            first, second = (names_in(y) & recurrence.start.keys() for y in x.arguments)
+            if first and second and first != second:
+                return True
+    return False
+
+
+def _depth(setting: Setting, t: int) -> float:
+    """Its largest exponent after t rounds of a constant gap, taken to grow as a power of t."""
+    replay, depths = Replay(replace(setting, free=None), Precision(), estimating=True), []
+    for rounds in (SETTLED // 4, SETTLED - SETTLED // 4):
+        replay.bands(unseen("full", inputs.repeated([[0, 1]], rounds, setting.arms)))
+        depths.append(max((float(abs(logs).max()) for logs in replay.exponents()), default=0.0))
+    return (
+        float(depths[1] * (t / SETTLED) ** min(math.log(depths[1] / depths[0], 4), 1)) if all(depths) else 0.0
+    )
 
 
 def _votes_pace(setting: Setting) -> float:
@@ -79,6 +107,18 @@ def frozen(rule: Rule, arms: int = 3, horizon: int = 400, t: int | None = None) 
     return Setting(rule, arms, horizon, symbols, numbers)
 
 
+def unshifted(rule: Rule) -> Rule:
+    """As careless code would have it: nothing is measured from the leader."""
+    return replace(rule, play=tuple(Assignment(name, rewritten(x, _unshifted)) for name, x in rule.play))
+
+
+def _unshifted(x: Call) -> Term:
+    measured = x.function == "-" and x.arguments[1] in (
+        call(name, x.arguments[0]) for name in ("min_i", "max_i")
+    )
+    return x.arguments[0] if measured else x
+
+
 @cache
 def has_weights(rule: Rule) -> bool:
     """Whether it has numbers that grow or shrink exponentially, as written or in an equal form."""
@@ -91,7 +131,7 @@ def has_weights(rule: Rule) -> bool:
             name in x.arguments for x in products
         ):
             return not needs_perfect_expert(rule)
-    setting, depths = frozen(rule), []
+    setting, depths = frozen(unshifted(rule)), []
     replay = Replay(setting, Precision(), estimating=True)
     for rounds in (200, 600):
         replay.bands(unseen(rule.game, inputs.repeated([[0, 1]], rounds, setting.arms)))
