@@ -9,6 +9,7 @@ from typing import Literal
 
 from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import LIBRARY, Game, Rule, Tuned, library_name
+from regretkit_reference.algorithms.recurrence import written_out
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.algorithms.tuning import parameter_formula, resolved
 from regretkit_reference.claim.form import Form, Hints, Lemma, calls_of, rests_on_a_draw
@@ -18,10 +19,10 @@ from regretkit_reference.claim.plain import at_every_arm, outermost, plain, plai
 from regretkit_reference.claim.watching import Watched, watched
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, parse_conditions
-from regretkit_reference.formula.algebra import ZERO, replaced
+from regretkit_reference.formula.algebra import ONE, ZERO, equal, replaced
 from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.terms import ATOM, text
-from regretkit_reference.formula.vocabulary import i, is_timed, is_vector, vector
+from regretkit_reference.formula.vocabulary import SEEN, i, is_timed, is_vector, vector
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Basis = Literal["certified", "statistical"]
@@ -42,6 +43,12 @@ def _irrational(formula: Term) -> bool:
 
 def _can_be_assumed(condition: Comparison) -> bool:
     return condition.symbols().isdisjoint("ti") and is_plain(condition.left) and is_plain(condition.right)
+
+
+def _estimates_gains(rule: Rule) -> bool:
+    """Whether its estimate is 0 at a cost of 1."""
+    estimate = written_out(rule).estimate
+    return estimate is not None and equal(replaced(estimate, {SEEN: ONE}), ZERO)
 
 
 def _short(formula: Term) -> bool:
@@ -130,7 +137,7 @@ class Claim:
             raise InputError(
                 f"in a claim {min(clash)} is a quantity, so the rule's parameter needs another name"
             )
-        if library_name(rule) == "exp3-auer" and any("bias" in side.symbols() for side in self._sides):
+        if any("bias" in side.symbols() for side in self._sides) and _estimates_gains(rule):
             raise InputError(f"bias is of estimates of costs, and {rule} estimates gains")
         for name, parameter in rule.parameters.items():
             if parameter.is_vector and any(name in side.symbols() for side in self._sides):

@@ -55,9 +55,8 @@ def stress_plans(subject: Subject) -> Iterator[Plan]:
     yield from _widths(subject, (131, 100), (257, 200), (1025, 60))
     yield Plan("a long run", partial(_long, subject))
     if weighted:
-        own_rate = subject.rule is not None and sets_own_rate(
-            subject.rule
-        )  # then its course is only a forecast
+        # The course of a rate that the rule sets for itself is only a forecast.
+        own_rate = subject.rule is not None and sets_own_rate(subject.rule)
         yield from Depth(subject, DEEP, SOON, FAR, required=not own_rate).plans()
         yield from Depth(subject, PAST_CLIPS, 0, SOON // 2, required=False).plans()
         yield from Depth(subject, DEEP, FAR, FURTHEST, required=_has_fixed_rate(subject)).plans()
