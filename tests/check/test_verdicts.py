@@ -25,6 +25,7 @@ def only(name, learner, *algorithm, **options):
     return check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "nearest"),
     [
@@ -60,6 +61,7 @@ def test_a_lookalike_is_identified_and_fails_only_under_the_other_name(learner, 
     assert only("rule", learner, lookalike).verdict == "fail"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [

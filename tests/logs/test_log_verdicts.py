@@ -42,6 +42,7 @@ class SecondOrderHedge(correct.Hedge):
         super().update([-math.log(1 - self.eta * c + (self.eta * c) ** 2 / 2) / self.eta for c in costs])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", [repr, SIX, "{:.4f}".format])
 def test_another_algorithm_fails_only_if_it_is_called_hedge(logged, style):
     log = logged(strangers.DoublingHedge(4), style=style)
@@ -72,6 +73,7 @@ def test_a_linear_update_is_not_hedge_at_seventeen_digits(logged, arms, decimals
     assert regretkit.check(log=log, algorithm="hedge").verdict == "fail"
 
 
+@pytest.mark.slow
 def test_an_update_that_is_off_in_its_third_order_shows_only_in_many_digits(logged):
     assert verdicts(logged(SecondOrderHedge(4, 0.02))) == ("inconclusive", "fail")
     assert verdicts(logged(SecondOrderHedge(4, 0.02), style="{:.4f}".format)) == ("pass", "pass")
@@ -142,6 +144,7 @@ def test_an_order_must_list_each_arm_once(tmp_path):
         regretkit.check(log=tmp_path / "run.csv", columns={"order": "a"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [False, True])
 @pytest.mark.parametrize("algorithm", ["exp3", "exp3-auer"])
 def test_a_bandit_log_written_after_each_update_is_bad_input(tmp_path, algorithm, named):
@@ -151,6 +154,7 @@ def test_a_bandit_log_written_after_each_update_is_bad_input(tmp_path, algorithm
         regretkit.check(log=tmp_path / "late.csv", algorithm=algorithm if named else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["exp3", None])
 def test_a_bandit_log_that_is_ranked_and_does_not_say_how_is_bad_input(tmp_path, algorithm):
     ranked = [(sorted(p, reverse=True), arm, costs) for p, arm, costs in play("exp3", 3000)]

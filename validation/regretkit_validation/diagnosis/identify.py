@@ -21,6 +21,7 @@ from regretkit_validation.judge.setting import Setting, is_constant
 # Rounds that must match exactly before a rule is taken to be the nearest. A choice shows little.
 CONVINCING, CONVINCING_CHOICES = 12, 200
 NEAR = 0.02  # or else it must leave so little of the variation in the play unexplained
+STEADY = 100  # rounds at constant parameters, after which no schedule is tried
 SHORTLIST = 2  # rules for which schedules are tried
 
 
@@ -58,7 +59,7 @@ def identify(
     if not plain:
         return None
     found = best(fitted(guess for *_, guess in plain), by_likelihood=record.shows == "draw")
-    if not found.complete and not is_choice(record):
+    if not found.complete and not is_choice(record) and found.sharp < STEADY:
         found = next((each for each in fitted(_scheduled(known, tried)) if each.complete), found)
     if found.complete:
         return found
