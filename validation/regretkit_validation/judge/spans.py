@@ -19,7 +19,8 @@ LN2 = math.log(2)
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(error_model="numpy", cache=True)(function))
+    """Nothing here makes an array, and without reference counts it runs over twice as fast."""
+    return cast(Function, numba.njit(error_model="numpy", cache=True, _nrt=False)(function))
 
 
 @compiled
