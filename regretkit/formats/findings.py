@@ -7,8 +7,8 @@ from pathlib import Path
 from regretkit.formats import documents, instances
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import together, write_text
-from regretkit_validation.evidence.script import script
-from regretkit_validation.evidence.witness import Witness
+from regretkit_validation.fault_script import script
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import CHECKS, Check, Report
 
 

@@ -14,7 +14,7 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.games.sampling import nth_error
 from regretkit_reference.instance import Block, Table
 from regretkit_validation.attacks.limits import Limit
-from regretkit_validation.evidence.witness import Witness
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.judge.setting import Setting, value_of
 from regretkit_validation.live.departures import verdict_on

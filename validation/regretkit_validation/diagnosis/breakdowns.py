@@ -8,7 +8,7 @@ import numpy as np
 from regretkit_validation.diagnosis.stillness import Stillness
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Replay
+from regretkit_validation.judge.replay import Follower
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.result import Finding
 from regretkit_validation.scenarios.pace import has_weights, pace, unshifted
@@ -37,7 +37,7 @@ def is_out_of_range(setting: Setting, chunks: Iterable[Rounds], departure: int, 
     rule = setting.rule
     if departure < FOLLOWED or rule.game == "advice" or setting.varies or not has_weights(rule):
         return False
-    replay = Replay(replace(setting, rule=unshifted(rule)), precision, estimating=True)
+    replay = Follower(replace(setting, rule=unshifted(rule)), precision, estimating=True)
     for rounds in chunks:
         if replay.round > departure:
             break

@@ -23,7 +23,7 @@ from regretkit_validation.diagnosis.stillness import NO_UPDATE
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import Setting, constant
 from regretkit_validation.result import Finding
 
@@ -114,10 +114,10 @@ class Inquiry:
     def _other_rule(self) -> str:
         if self.departure.round > SOON or self.budget.spent:
             return ""
-        blank = replace(self.setting, formulas={}, constants={}, slack={})
+        untuned = self.setting.untuned()
         rules = [rule for rule in candidates(self.setting.game) if rule.name != self.setting.rule.name]
         found = identify(
-            rules, lambda rule: [replace(blank, rule=rule)], self._opening, self.precision, self.budget
+            rules, lambda rule: [replace(untuned, rule=rule)], self._opening, self.precision, self.budget
         )
         if not (found and not found.setting.free and self._is_confirmed(found)):
             return ""
@@ -158,7 +158,7 @@ class _Gap(NamedTuple):
 
 
 def _gap(setting: Setting, records: Sequence[Rounds], precision: Precision) -> _Gap:
-    bands = [Replay(setting, precision, estimating=True).bands(record) for record in records]
+    bands = [Follower(setting, precision, estimating=True).bands(record) for record in records]
     band = Band(*map(np.concatenate, zip(*bands, strict=True)))
     shown = np.concatenate([record.shown for record in records])
     if records[0].shows == "draw":

@@ -12,7 +12,7 @@ from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_gues
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import Setting
 
 FIRST_ROUNDS = 8  # the fewest from which anything is inferred
@@ -143,8 +143,8 @@ class _Search:
     ) -> None:
         self.guess, self.records, self.precision = guess, records, precision
         self.values = dict.fromkeys(unknown, 0.1)
-        self.replays = [Replay(guess, precision, estimating=True) for _ in records]
-        self.scripts = [replay.script(record) for replay, record in zip(self.replays, records, strict=True)]
+        self.replays = [Follower(guess, precision, estimating=True) for _ in records]
+        self.feeds = [replay.feed(record) for replay, record in zip(self.replays, records, strict=True)]
         self.choices = is_choice(records[0])
         self._slack: dict[Term, float] = {}  # of those that least squares found
 
@@ -210,7 +210,7 @@ class _Search:
         return slack
 
     def _tolerances(self) -> Array:
-        replays = (Replay(self.guess.at(self.values), self.precision) for _ in self.records)
+        replays = (Follower(self.guess.at(self.values), self.precision) for _ in self.records)
         parts = (
             (replay.bands(record).radius + replay.error(record)) / (abs(record.shown) + FLOOR)
             for replay, record in zip(replays, self.records, strict=True)
@@ -233,9 +233,9 @@ class _Search:
     def _misfits(self, values: dict[Term, float]) -> tuple[Array, float]:
         """And a charge for the rounds in which the rule leaves the play open, as an undefined one does."""
         parts, vagueness = [], 0.0
-        for replay, script, record in zip(self.replays, self.scripts, self.records, strict=True):
+        for replay, feed, record in zip(self.replays, self.feeds, self.records, strict=True):
             replay.restart(values)
-            band = replay.played(script)
+            band = replay.played(feed)
             parts.append(_surprise(record, band) if self.choices else _distance(record, band))
             vagueness += 0.0 if self.choices else 1e-4 * (band.radius.max(axis=1) > 0.25)[FIRST_ROUNDS:].sum()
         return np.concatenate(parts), vagueness

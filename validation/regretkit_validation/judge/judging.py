@@ -8,7 +8,7 @@ import numpy as np
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.habits import habits
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.sampler import SamplerTest
 from regretkit_validation.judge.schedule import schedule_for
 from regretkit_validation.judge.setting import Setting, constant
@@ -93,7 +93,7 @@ def followed(
     setting: Setting, records: Iterable[Rounds], precision: Precision
 ) -> Iterator[tuple[Rounds, Band, Array, Band | None]]:
     """Stretches of the record, each with its band, the error in what it shows, and the free parameter."""
-    replay, size, schedule = Replay(setting, precision), max(2, CELLS // setting.arms), None
+    replay, size, schedule = Follower(setting, precision), max(2, CELLS // setting.arms), None
     guess = float(np.mean(setting.constants[constant(setting.free)])) if setting.free else 0.0
     for record in records:
         for first in range(0, len(record), size):

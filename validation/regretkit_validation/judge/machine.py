@@ -6,7 +6,7 @@ from typing import NamedTuple
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.judge import spans, vectors
 from regretkit_validation.judge.spans import ONE, ZERO, Span, compiled
-from regretkit_validation.judge.tape import Layout, Op
+from regretkit_validation.judge.tape import Listing, Op
 from regretkit_validation.judge.vectors import get, put
 
 ROUNDINGS = 2  # of a stored number, in one update
@@ -16,7 +16,7 @@ SHADOWS, MARGIN = 3, 16
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
-class Allowance(NamedTuple):
+class Margins(NamedTuple):
     """The errors that a correct learner may make."""
 
     rounding: float  # in each operation, relatively
@@ -27,7 +27,7 @@ class Allowance(NamedTuple):
 
 
 @compiled
-def _entrywise(op: int, x: Span, y: Span, z: Span, allowed: Allowance) -> Span:
+def _entrywise(op: int, x: Span, y: Span, z: Span, allowed: Margins) -> Span:
     u = allowed.rounding
     if op == Op.ADD:
         return spans.added(x, y, u)
@@ -57,9 +57,9 @@ def _entrywise(op: int, x: Span, y: Span, z: Span, allowed: Allowance) -> Span:
 
 
 @compiled
-def _run(layout: Layout, section: int, memory: Array, allowed: Allowance) -> None:
-    code, wide, arms, at = layout.code, layout.wide, memory.shape[1], layout.sections[section]
-    while at < layout.sections[section + 1]:
+def _run(listing: Listing, section: int, memory: Array, allowed: Margins) -> None:
+    code, wide, arms, at = listing.code, listing.wide, memory.shape[1], listing.sections[section]
+    while at < listing.sections[section + 1]:
         op, out, a, b, c = code[at, 0], code[at, 1], code[at, 2], code[at, 3], code[at, 4]
         entries, at = arms if wide[out] else 1, at + 1
         if op <= Op.PARAMETER:
@@ -118,7 +118,7 @@ def _log_size(x: Span) -> float:
 
 
 @compiled
-def _store(state: Array, new: Array, pace: Array, counts: bool, t: float, allowed: Allowance) -> None:
+def _store(state: Array, new: Array, pace: Array, counts: bool, t: float, allowed: Margins) -> None:
     """Keeps a name's update, with the error that storing it in any algebraically equal form may bring.
 
     `pace` is NaN for a sum. For a weight, it is the most that one round has changed its logarithm.
@@ -171,67 +171,67 @@ def _narrow(states: Array, name: int, entries: int) -> None:
 
 
 @compiled
-def _take_report(layout: Layout, memory: Array, shown: Array) -> None:
+def _take_report(listing: Listing, memory: Array, shown: Array) -> None:
     """Puts what the learner played where the update reads it. An entry that was not shown is NaN."""
     for arm in range(len(shown)):
-        band = _at(memory, layout.play, arm * layout.wide[layout.play])
+        band = _at(memory, listing.play, arm * listing.wide[listing.play])
         low, high = shown[arm, 0], shown[arm, 1]
         if not math.isnan(low):
             band = spans.meet(band, (max(low, 0.0), high, 0.0))
-            if layout.played != layout.play:  # it may use a negligible probability just as it shows it
+            if listing.played != listing.play:  # it may use a negligible probability just as it shows it
                 middle = max((low + high) / 2, 0.0)
                 band = spans.hull(band, (middle, middle, 0.0))
-        _set(memory, layout.played, arm, band)
+        _set(memory, listing.played, arm, band)
 
 
 @compiled
-def _feed(layout: Layout, memory: Array, fed: Array) -> None:
-    for index, slot in enumerate(layout.fed):
-        for arm in range(memory.shape[1] if layout.wide[slot] else 1):
+def _feed(listing: Listing, memory: Array, fed: Array) -> None:
+    for index, slot in enumerate(listing.fed):
+        for arm in range(memory.shape[1] if listing.wide[slot] else 1):
             _set(memory, slot, arm, (fed[index, arm, 0], fed[index, arm, 1], 0.0))
 
 
 @compiled
-def start(layout: Layout, memory: Array, states: Array, paces: Array, fed: Array, allowed: Allowance) -> None:
+def start(listing: Listing, memory: Array, states: Array, paces: Array, fed: Array, allowed: Margins) -> None:
     """A name that starts above 0 is taken for a weight, and any other for a sum."""
-    _feed(layout, memory, fed)
-    _run(layout, 0, memory, allowed)
-    for name in range(len(layout.state)):
-        slot = layout.state[name, 1]
+    _feed(listing, memory, fed)
+    _run(listing, 0, memory, allowed)
+    for name in range(len(listing.state)):
+        slot = listing.state[name, 1]
         paces[name, 0] = 0.0 if memory[slot, 0, 0] > 0 else math.nan
         for lane in range(len(states)):
             for arm in range(memory.shape[1]):
-                put(states[lane, name], arm, _at(memory, slot, arm * layout.wide[slot]))
+                put(states[lane, name], arm, _at(memory, slot, arm * listing.wide[slot]))
 
 
 @compiled
 def play(
-    layout: Layout,
+    listing: Listing,
     memory: Array,
     states: Array,
     paces: Array,
     fed: Array,
     shown: Array,
     updates: Array,
-    allowed: Allowance,
+    allowed: Margins,
     bands: Array,
 ) -> None:
     """Fills `bands` with the ends of each round's play. The `states` move on where `updates` says so."""
-    wide, arms, names = layout.wide, memory.shape[1], layout.state
+    wide, arms, names = listing.wide, memory.shape[1], listing.state
     for now in range(len(fed)):
-        _feed(layout, memory, fed[now])
+        _feed(listing, memory, fed[now])
         for lane in range(len(states)):
             for name in range(len(names)):
                 for arm in range(arms if wide[names[name, 0]] else 1):
                     _set(memory, names[name, 0], arm, _at(states[lane], name, arm))
-            _run(layout, 1, memory, allowed)
+            _run(listing, 1, memory, allowed)
             for arm in range(bands.shape[1] * (lane == 0)):
-                band = _at(memory, layout.play, arm * wide[layout.play])
+                band = _at(memory, listing.play, arm * wide[listing.play])
                 bands[now, arm, 0], bands[now, arm, 1] = spans.ends(band, 0.0)
             if not updates[now]:
                 continue
-            _take_report(layout, memory, shown[now])
-            _run(layout, 2, memory, allowed)
+            _take_report(listing, memory, shown[now])
+            _run(listing, 2, memory, allowed)
             for name in range(len(names)):
                 state = states[lane, name, : arms if wide[names[name, 0]] else 1]
                 new = memory[names[name, 2], : arms if wide[names[name, 2]] else 1]

@@ -11,7 +11,7 @@ from regretkit_reference.formula import Number, Term
 from regretkit_reference.formula.vocabulary import ADVICE, COST, DRAWN, OUTCOME, SEEN, K, P, T, i, t
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge import machine
-from regretkit_validation.judge.machine import Allowance
+from regretkit_validation.judge.machine import Margins
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.setting import Setting, Value, constant
 from regretkit_validation.judge.tape import CONSTANTS, DRIFT, PLAYED, Op, tape_of
@@ -36,7 +36,7 @@ class Band(NamedTuple):
         return np.asarray((self.high - self.low) / 2)
 
 
-class Script(NamedTuple):
+class Feed(NamedTuple):
     """Consecutive rounds, as the machine takes them."""
 
     fed: Array
@@ -44,7 +44,7 @@ class Script(NamedTuple):
     updates: Array
 
 
-class Replay:
+class Follower:
     """Follows a learner from round 1. One that is `estimating` gives the likeliest play, for fitting."""
 
     def __init__(
@@ -54,12 +54,12 @@ class Replay:
         also_fed = (PLAYED,) * bool(setting.delay) + ((constant(setting.free),) if setting.free else ())
         formulas = tuple((setting.rule.parameters[name].symbol, x) for name, x in setting.formulas.items())
         self.tape = tape_of(setting.rule, formulas, also_fed)
-        self._allowed = Allowance(LEAST_ROUNDING, 0.0, 0.0, False, True)
+        self._allowed = Margins(LEAST_ROUNDING, 0.0, 0.0, False, True)
         if not estimating:
             rounding = max(precision.state, LEAST_ROUNDING)
-            self._allowed = Allowance(rounding, precision.parameter, ROOT, not precision.choices_only, False)
-        self._memory = np.zeros((len(self.tape.layout.wide), setting.arms, 3))
-        self._paces = np.zeros((len(self.tape.layout.state), 1))
+            self._allowed = Margins(rounding, precision.parameter, ROOT, not precision.choices_only, False)
+        self._memory = np.zeros((len(self.tape.listing.wide), setting.arms, 3))
+        self._paces = np.zeros((len(self.tape.listing.state), 1))
         self._states: Array | None = None
         self._waiting: Rounds | None = None  # those whose feedback has not come yet
         sizes: dict[Term, Array | float] = {K: setting.arms, T: setting.horizon, i: np.arange(setting.arms)}
@@ -79,7 +79,7 @@ class Replay:
                 ends = np.divide(value, factor), np.multiply(value, factor)
                 self._memory[slot, :, 0], self._memory[slot, :, 1] = np.minimum(*ends), np.maximum(*ends)
 
-    def copy(self) -> "Replay":
+    def copy(self) -> "Follower":
         twin = copy.copy(self)
         twin._memory, twin._paces, twin._states = map(copy.copy, (self._memory, self._paces, self._states))  # type: ignore[assignment]
         return twin
@@ -93,20 +93,20 @@ class Replay:
 
     def bands(self, rounds: Rounds, schedule: Band | None = None) -> Band:
         """Of the next rounds. `schedule` holds the free parameter's value in each."""
-        return self.played(self.script(rounds, schedule))
+        return self.played(self.feed(rounds, schedule))
 
-    def played(self, script: Script) -> Band:
-        layout, allowed, arms = self.tape.layout, self._allowed, self.setting.arms
+    def played(self, feed: Feed) -> Band:
+        listing, allowed, arms = self.tape.listing, self._allowed, self.setting.arms
         if self._states is None:
-            unseen = self.tape.reads_play and bool(np.isnan(script.shown).any())
+            unseen = self.tape.reads_play and bool(np.isnan(feed.shown).any())
             lanes = 1 + machine.SHADOWS * ((self.tape.feeds_back or unseen) and not allowed.estimating)
-            self._states = np.zeros((lanes, len(layout.state), arms, 3))
-            machine.start(layout, self._memory, self._states, self._paces, script.fed[0], allowed)
-        ends = np.empty_like(script.shown)
-        machine.play(layout, self._memory, self._states, self._paces, *script, allowed, ends)
+            self._states = np.zeros((lanes, len(listing.state), arms, 3))
+            machine.start(listing, self._memory, self._states, self._paces, feed.fed[0], allowed)
+        ends = np.empty_like(feed.shown)
+        machine.play(listing, self._memory, self._states, self._paces, *feed, allowed, ends)
         return Band(ends[..., 0].clip(0, 1), ends[..., 1].clip(0, 1))
 
-    def script(self, rounds: Rounds, schedule: Band | None = None) -> Script:
+    def feed(self, rounds: Rounds, schedule: Band | None = None) -> Feed:
         """It moves the round on, and so must be played before the next is made."""
         count, arms = len(rounds), self.setting.arms
         told, updates = self._due(rounds)
@@ -115,7 +115,7 @@ class Replay:
             cells = fed[count - len(told) :, index] if x in (COST, DRAWN, SEEN, PLAYED) else fed[:, index]
             cells[..., 0], cells[..., 1] = self._fed(x, told, times) or schedule or (np.nan, np.nan)
         self.round += count
-        return Script(fed, np.stack(self._reported(rounds), axis=-1), updates)
+        return Feed(fed, np.stack(self._reported(rounds), axis=-1), updates)
 
     def _due(self, rounds: Rounds) -> tuple[Rounds, Array]:
         """The rounds whose feedback comes in these, and which of these bring any."""
@@ -153,9 +153,9 @@ class Replay:
 
     def exponents(self) -> list[Array]:
         """The logarithms of each exponential, each power and each weight, in the last round played."""
-        layout = self.tape.layout
-        weights = layout.state[~np.isnan(self._paces[:, 0]), 0]
-        slots = [*layout.code[np.isin(layout.code[:, 0], (Op.EXP, Op.POWER)), 1], *weights]
+        listing = self.tape.listing
+        weights = listing.state[~np.isnan(self._paces[:, 0]), 0]
+        slots = [*listing.code[np.isin(listing.code[:, 0], (Op.EXP, Op.POWER)), 1], *weights]
         values = (x[(x[:, 1] > 0) & np.isfinite(x[:, 1])] for x in self._memory[slots])
         return [np.log(x[:, 1]) + x[:, 2] * np.log(2) for x in values if len(x)]
 
@@ -163,4 +163,4 @@ class Replay:
 def warm_up() -> None:
     """Loads the compiled machine, or compiles it on its first use, so that no budget pays for that."""
     rule = Rule("uniform", "full", (Assignment(P, 1 / K),), (), ())
-    Replay(Setting(rule, 1, 1), Precision()).bands(Rounds("full", np.zeros((1, 1)), np.ones((1, 1))))
+    Follower(Setting(rule, 1, 1), Precision()).bands(Rounds("full", np.zeros((1, 1)), np.ones((1, 1))))

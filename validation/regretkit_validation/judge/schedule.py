@@ -6,13 +6,13 @@ The parameter must not enter the state, so that the rounds can be solved side by
 import numpy as np
 
 from regretkit_validation.foreign.rounds import Array, Rounds
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 
 IDLE = 1e-3  # a rate below this over t is no rate: the learner has stopped
 HIGHEST, NUDGE, STEPS, NARROW = 1e15, 1e-5, 12, 0.01
 
 
-def schedule_for(replay: Replay, rounds: Rounds, guess: float) -> Band:
+def schedule_for(replay: Follower, rounds: Rounds, guess: float) -> Band:
     """Gauss-Newton steps in its logarithm, from the guess and then from far on either side of it.
 
     The band says how far the value could move without showing.

@@ -50,6 +50,10 @@ class Setting:
     def at(self, constants: Mapping[Term, Value]) -> "Setting":
         return replace(self, constants={**self.constants, **constants})
 
+    def untuned(self) -> "Setting":
+        """With nothing known of its parameters."""
+        return replace(self, formulas={}, constants={}, slack={}, free=None)
+
     def parameters(self, t: Any = 1, side: int = 0) -> dict[str, Any]:
         """Their values in the rounds `t`. A `side` of -1 or 1 puts each constant at an end of its slack."""
         known = self._known(t, side)

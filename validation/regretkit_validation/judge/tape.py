@@ -60,7 +60,7 @@ _ZEROS = vector("0 at every arm")
 Formulas = tuple[tuple[Term, Term], ...]
 
 
-class Layout(NamedTuple):
+class Listing(NamedTuple):
     """A tape as the machine takes it. Each value has a slot."""
 
     code: Array  # a row for each instruction: its operation, its result's slot, and three operands
@@ -74,7 +74,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tape:
-    layout: Layout
+    listing: Listing
     constants: Mapping[Term, int]  # the slots of numbers and of names that stay the same
     fed: tuple[Term, ...]
     feeds_back: bool  # whether spans of the state would grow faster than the errors that they stand for
@@ -99,7 +99,7 @@ def tape_of(rule: Rule, formulas: Formulas, also_fed: tuple[Term, ...] = ()) -> 
     parts = [*writer.fixed, *start], playing, writer.section()
     counters = _counters(recurrence)
     rows = zip(map(writer.slot, state), starts, updates, (name in counters for name in state), strict=True)
-    layout = Layout(
+    listing = Listing(
         np.array([row for part in parts for row in part], np.int64).reshape(-1, 5),
         np.array(writer.wide, np.int64),
         np.cumsum([0, *map(len, parts)]),
@@ -110,7 +110,7 @@ def tape_of(rule: Rule, formulas: Formulas, also_fed: tuple[Term, ...] = ()) -> 
     )
     moving = frozenset(state) - counters - {P}
     return Tape(
-        layout,
+        listing,
         writer.constants,
         fed,
         any(_uses(x, moving) > 1 for x in recurrence.update.values()),

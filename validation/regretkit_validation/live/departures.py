@@ -98,8 +98,7 @@ def _misses_stated_value(subject: Subject, failed: Run) -> bool:
         or not failed.record
     ):
         return False
-    unknown = replace(setting, formulas={}, constants={}, slack={})
-    return best(fits(unknown, [failed.record[:LONG]], subject.precision)).complete
+    return best(fits(setting.untuned(), [failed.record[:LONG]], subject.precision)).complete
 
 
 def _freezes(failed: Run) -> bool:

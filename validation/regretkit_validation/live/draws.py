@@ -10,7 +10,7 @@ import numpy as np
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.causes import UNREPORTED
-from regretkit_validation.evidence.witness import Witness
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign import AGAINST, Declined, Misbehaved, Rounds
 from regretkit_validation.judge.sampler import SamplerTest
 from regretkit_validation.live.failure import evidence

@@ -4,7 +4,7 @@ import numpy as np
 
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Replay
+from regretkit_validation.judge.replay import Follower
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.scenarios.pace import idle_cost, pace
 
@@ -19,11 +19,11 @@ def is_systematic(setting: Setting, rounds: Rounds, precision: Precision) -> boo
     if rounds.shows != "distribution" or setting.free:
         return False
     rounds = rounds[:ROUNDS]
-    shown, replay = rounds.probabilities.T, Replay(setting, precision, estimating=True)
+    shown, replay = rounds.probabilities.T, Follower(setting, precision, estimating=True)
     with np.errstate(all="ignore"):
         misfit = np.log(shown / replay.bands(rounds).middle.T)
         # A rule whose state is its play starts each round afresh, and any other adds its misfits up.
-        misfit = misfit[:, 1:] if replay.tape.layout.played == replay.tape.layout.play else np.diff(misfit)
+        misfit = misfit[:, 1:] if replay.tape.listing.played == replay.tape.listing.play else np.diff(misfit)
         charge = rounds.costs.T
         if rounds.game == "bandit":
             charge = (

@@ -39,7 +39,7 @@ TRIED = 3  # guesses that fit those rounds, on the whole record
 
 
 @dataclass(frozen=True)
-class Reading:
+class Fitted:
     """The nearest rule at one precision, and how far it explains the record."""
 
     precision: Precision
@@ -62,7 +62,7 @@ class RecordedRule:
     stillness: Stillness
     budget: Budget
     diagnosing: float  # seconds
-    reading: Reading | None = None  # on which the verdict rests
+    reading: Fitted | None = None  # on which the verdict rests
 
     def judged(self, loose: Precision) -> tuple[Check, Identity | None]:
         """The digits are first taken at their word. `loose` allows for float32 state and rounded costs."""
@@ -71,7 +71,7 @@ class RecordedRule:
         exact = replace(exact_state, cost=0.0) if loose.cost > min(10 * printing, COARSE) else exact_state
         rule = self.request.rule or self._identified(exact)
         if rule is None:
-            return self._verdict(Reading(exact))
+            return self._verdict(Fitted(exact))
         strict = self._read(rule, exact)
         if strict.follows or exact == loose:
             return self._verdict(strict)
@@ -103,10 +103,10 @@ class RecordedRule:
     def _known(self, rule: Rule) -> Setting:
         return self.request.known(rule, self.opening.width, self.horizon, delay=self.delay)
 
-    def _read(self, rule: Rule, precision: Precision) -> Reading:
+    def _read(self, rule: Rule, precision: Precision) -> Fitted:
         furthest = None
         for found in self._fits(rule, precision):
-            reading = Reading(precision, found, judged(found.setting, self.chunks, precision))
+            reading = Fitted(precision, found, judged(found.setting, self.chunks, precision))
             if reading.follows or self._broke_down(reading):
                 return reading
             furthest = furthest or reading
@@ -117,7 +117,7 @@ class RecordedRule:
                 continue
             # With two arms a schedule explains almost anything, so another rule that fits comes first.
             if has_three_levels(self.opening) or not self._other_rule_fits(free, precision):
-                return Reading(precision, Fit(free, self.rounds, True), judgement)
+                return Fitted(precision, Fit(free, self.rounds, True), judgement)
         return furthest
 
     def _fits(self, rule: Rule, precision: Precision) -> Iterator[Fit]:
@@ -147,13 +147,13 @@ class RecordedRule:
         )
         return found.setting.rule if found else None
 
-    def _broke_down(self, reading: Reading) -> bool:
+    def _broke_down(self, reading: Fitted) -> bool:
         departure = reading.judgement.departure
         if reading.fit is None or departure is None or self.opening.shows != "distribution" or self._jumps:
             return False
         return has_stuck(self.stillness, departure) or self._is_out_of_range(reading)
 
-    def _is_out_of_range(self, reading: Reading) -> bool:
+    def _is_out_of_range(self, reading: Fitted) -> bool:
         assert reading.fit is not None
         return is_out_of_range(
             reading.fit.setting, self.chunks, reading.judgement.rounds + 1, reading.precision
@@ -174,7 +174,7 @@ class RecordedRule:
         others = (rule for rule in candidates(setting.game) if len(rule.parameters) == 1)
         return not explains(setting.rule) and any(map(explains, others))
 
-    def _verdict(self, reading: Reading) -> tuple[Check, Identity | None]:
+    def _verdict(self, reading: Fitted) -> tuple[Check, Identity | None]:
         self.reading = reading
         found, stated = reading.fit, self.request.given and reading.follows
         if not stated and self.stillness.since == 0 and self.stillness.ignores_a_better_arm(IDLE):
@@ -219,7 +219,7 @@ class RecordedRule:
             )
         return None
 
-    def _departed(self, reading: Reading, setting: Setting, departure: Finding) -> Check:
+    def _departed(self, reading: Fitted, setting: Setting, departure: Finding) -> Check:
         budget = self.budget.share(1, self.diagnosing)
         if self._is_out_of_range(reading):
             cause = OUT_OF_RANGE
@@ -236,9 +236,6 @@ class RecordedRule:
 
     def _misstated(self, setting: Setting, precision: Precision) -> bool:
         """Whether it is the algorithm exactly, but not at the parameters that it is said to use."""
-        blank = replace(setting, formulas={}, constants={}, slack={})
-        return (
-            bool(self.request.given)
-            and best(fits(blank, [self._fitted], precision)).complete
-            and (judged(setting, [self._fitted], precision).departure is not None)
-        )
+        if not self.request.given or not judged(setting, [self._fitted], precision).departure:
+            return False
+        return best(fits(setting.untuned(), [self._fitted], precision)).complete

@@ -15,7 +15,7 @@ from regretkit_reference.formula.algebra import distinct_parts, rewritten
 from regretkit_reference.formula.vocabulary import names_in
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import Setting, constant
 from regretkit_validation.scenarios import inputs
 
@@ -38,7 +38,7 @@ def unseen(game: str, costs: Array, arms: Array | None = None, outcome: int = 1)
 
 
 def _alone(setting: Setting, costs: Array, arms: Array | None = None, first_round: int = 1) -> Band:
-    replay = Replay(replace(setting, free=None, delay=0), Precision(), True, first_round)
+    replay = Follower(replace(setting, free=None, delay=0), Precision(), True, first_round)
     return replay.bands(unseen(setting.game, costs, arms))
 
 
@@ -78,7 +78,7 @@ def sets_own_rate(rule: Rule) -> bool:
 
 def _depth(setting: Setting, t: int) -> float:
     """Its largest exponent after t rounds of a constant gap, taken to grow as a power of t."""
-    replay, depths = Replay(replace(setting, free=None), Precision(), estimating=True), []
+    replay, depths = Follower(replace(setting, free=None), Precision(), estimating=True), []
     for rounds in (SETTLED // 4, SETTLED - SETTLED // 4):
         replay.bands(unseen("full", inputs.repeated([[0, 1]], rounds, setting.arms)))
         depths.append(max((float(abs(logs).max()) for logs in replay.exponents()), default=0.0))
@@ -132,7 +132,7 @@ def has_weights(rule: Rule) -> bool:
         ):
             return not needs_perfect_expert(rule)
     setting, depths = frozen(unshifted(rule)), []
-    replay = Replay(setting, Precision(), estimating=True)
+    replay = Follower(setting, Precision(), estimating=True)
     for rounds in (200, 600):
         replay.bands(unseen(rule.game, inputs.repeated([[0, 1]], rounds, setting.arms)))
         depths.append(max((abs(logs).max() for logs in replay.exponents()), default=0))

@@ -13,21 +13,21 @@ import numpy as np
 from regretkit_reference.errors import OutOfReach
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.scenarios.pace import needs_perfect_expert
-from regretkit_validation.vectors.script import LONG, Move, Scenario, Script
+from regretkit_validation.vectors.script import LONG, Turn, Scenario, Script
 
 
 def _errors(script: Script) -> Array:
     return np.asarray(np.sum([[0] * script.arms, *(move.costs for move in script.moves)], axis=0))
 
 
-def _misleads(script: Script, move: Move) -> bool:
+def _misleads(script: Script, move: Turn) -> bool:
     """Whether the experts who err surely carry the vote."""
     low, high = script.foreseen(move)
     return bool(low == high == 1 - move.outcome)
 
 
-def _move(script: Script, wrong: Sequence[int]) -> Move:
-    return Move(tuple(wrong), outcome=int(script.random.integers(2)))
+def _move(script: Script, wrong: Sequence[int]) -> Turn:
+    return Turn(tuple(wrong), outcome=int(script.random.integers(2)))
 
 
 def _at_random(rounds: int, script: Script) -> None:
@@ -39,7 +39,7 @@ def _at_random(rounds: int, script: Script) -> None:
         if owed and (fallen | wrong).all():
             # Only those who have fallen already are against the vote, so it can be right.
             wrong = ~wrong
-            move = Move(tuple(wrong.astype(int).tolist()), outcome=1 - move.outcome)
+            move = Turn(tuple(wrong.astype(int).tolist()), outcome=1 - move.outcome)
         script.play(move)
         fallen |= wrong
         if not (rounds := rounds - 1):
@@ -47,7 +47,7 @@ def _at_random(rounds: int, script: Script) -> None:
 
 
 def _all_wrong(script: Script) -> None:
-    script.play(Move((1,) * script.arms), script.to_underflow())
+    script.play(Turn((1,) * script.arms), script.to_underflow())
     _at_random(20, script)
 
 
@@ -70,7 +70,7 @@ def _comeback(script: Script) -> None:
 
 def _long_run(script: Script) -> None:
     _at_random(2, script)
-    script.play(Move((0,) * script.arms), 5000)
+    script.play(Turn((0,) * script.arms), 5000)
     _at_random(20, script)
 
 

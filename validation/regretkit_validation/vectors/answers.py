@@ -8,7 +8,7 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise
 from regretkit_reference.numbers import Real, Reals, refine
-from regretkit_validation.vectors.script import Move, Stretch
+from regretkit_validation.vectors.script import Turn, Stretch
 
 Answer = tuple[float, ...]  # the probabilities, or the prediction alone
 
@@ -33,11 +33,11 @@ def answers(
     return refine(lambda: list(played()), budget=budget)
 
 
-def advice_of(move: Move) -> tuple[int, ...]:
+def advice_of(move: Turn) -> tuple[int, ...]:
     return tuple(abs(move.outcome - int(error)) for error in move.costs)
 
 
-def _feedback(tuned: Tuned, move: Move) -> tuple[Any, ...]:
+def _feedback(tuned: Tuned, move: Turn) -> tuple[Any, ...]:
     if tuned.game == "advice":
         return Reals.of(advice_of(move)), move.outcome
     costs = [Fraction(cost) for cost in move.costs]

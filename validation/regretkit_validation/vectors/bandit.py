@@ -12,20 +12,20 @@ import numpy as np
 from regretkit_reference.errors import OutOfReach
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.scenarios.pace import idle_cost, pace
-from regretkit_validation.vectors.script import LONG, UNDERFLOW, Move, Scenario, Script
+from regretkit_validation.vectors.script import LONG, UNDERFLOW, Turn, Scenario, Script
 
 RAREST = 1e-4  # the least probability of an arm that is forced
 COSTS = 1024  # steps of a cost that is solved for
 
 
 def _chances(script: Script) -> Array:
-    return np.asarray(script.foreseen(Move((0,))).middle[0])
+    return np.asarray(script.foreseen(Turn((0,))).middle[0])
 
 
 def _draw(script: Script, arm: int, cost: float) -> None:
     """Of this arm, or of the likeliest if the rule would never draw it."""
     chances = _chances(script)
-    script.play(Move((cost,), arm if chances[arm] >= RAREST else int(chances.argmax())))
+    script.play(Turn((cost,), arm if chances[arm] >= RAREST else int(chances.argmax())))
 
 
 def _at_random(rounds: int, script: Script) -> None:
@@ -47,9 +47,9 @@ def _first_steps(script: Script) -> None:
         _draw(script, arm, cost)
 
 
-def _favour(script: Script, arm: int) -> Move:
+def _favour(script: Script, arm: int) -> Turn:
     """A rule that estimates gains favours the arm that it draws, and any other the arm that it does not."""
-    return Move((0.0,), arm) if idle_cost(script.setting.rule) else Move((1.0,), 1 - arm)
+    return Turn((0.0,), arm) if idle_cost(script.setting.rule) else Turn((1.0,), 1 - arm)
 
 
 @np.errstate(divide="ignore")
@@ -66,7 +66,7 @@ def _starve(exponent: float, script: Script) -> None:
             _favour(script, 0), int(((chances >= rare) & (np.cumsum(step / chances) < exponent)).sum()) - 1
         )
         cost = bisect_left(range(COSTS), True, key=lambda cost: _after(script, cost / COSTS) < rare) - 1
-        script.play(Move((max(cost, 0) / COSTS,), 1))
+        script.play(Turn((max(cost, 0) / COSTS,), 1))
         _draw(script, 1, 1.0)
     if _chances(script)[_favour(script, 1).arm] < RAREST:
         raise OutOfReach("it would force an arm that is never drawn")
@@ -76,13 +76,13 @@ def _starve(exponent: float, script: Script) -> None:
 
 
 def _after(script: Script, cost: float) -> float:
-    return float(script.foreseen(Move((cost,), 1), 2).middle[1, 1])
+    return float(script.foreseen(Turn((cost,), 1), 2).middle[1, 1])
 
 
 def _long_run(script: Script) -> None:
     _at_random(3, script)
     if script.is_quick:
-        script.play(Move((idle_cost(script.setting.rule),), int(_chances(script).argmax())), 70_000)
+        script.play(Turn((idle_cost(script.setting.rule),), int(_chances(script).argmax())), 70_000)
     _at_random(6 if script.is_quick else 600, script)
     script.require_sharpness(len(script.moves) // 2 if not script.is_quick else 6)
 

@@ -16,7 +16,7 @@ from regretkit_reference.formula.vocabulary import is_timed
 from regretkit_reference.numbers import Real
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.precision import DOUBLE, Precision
-from regretkit_validation.judge.replay import Band, Replay
+from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.scenarios.pace import idle_cost, pace, unseen
 from regretkit_validation.scenarios.values import chosen
@@ -27,7 +27,7 @@ OUTPUT_ERROR = 1e-6  # covers probabilities that are returned as float32, or wit
 LOOSEST = 0.02  # a round that would need a wider tolerance is not checked
 
 
-class Move(NamedTuple):
+class Turn(NamedTuple):
     """Every arm's cost; a bandit's one cost, with its arm; or the experts' errors, with the outcome."""
 
     costs: tuple[float, ...]
@@ -36,7 +36,7 @@ class Move(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    move: Move
+    move: Turn
     repeat: int
     tolerance: float | None = None  # if the learner's answer is checked
 
@@ -48,29 +48,29 @@ class Script:
         program.check_ends()
         self.setting = Setting(tuned.rule, scenario.arms, scenario.horizon, tuned.parameters)
         self.random, self.arms = random, scenario.arms
-        self._replay = Replay(self.setting, precision)
+        self._replay = Follower(self.setting, precision)
         # Whether a long run of one move can be certified at once, and leaves a float learner's digits whole.
         leaps = program.traits.summing or (tuned.game == "bandit" and _can_rest(tuned))
         self.is_quick = leaps and not tuned.varies and precision.state == DOUBLE
-        self.moves: list[Move] = []
+        self.moves: list[Turn] = []
         self._radii: list[float] = []
 
-    def _rounds(self, move: Move, repeat: int) -> Rounds:
+    def _rounds(self, move: Turn, repeat: int) -> Rounds:
         if len(self.moves) + repeat > self.setting.horizon:
             raise OutOfReach(f"it needs more than {self.setting.horizon:,} rounds")
         costs = np.broadcast_to(np.array(move.costs, dtype=float), (repeat, self.arms))
         return unseen(self.setting.game, costs, np.full(repeat, move.arm), move.outcome)
 
-    def foreseen(self, move: Move, repeat: int = 1) -> Band:
+    def foreseen(self, move: Turn, repeat: int = 1) -> Band:
         """The rule's play in the next rounds, if they were all this move."""
         return self._replay.copy().bands(self._rounds(move, repeat))
 
-    def play(self, move: Move, repeat: int = 1) -> None:
+    def play(self, move: Turn, repeat: int = 1) -> None:
         if repeat:
             self._radii += self._replay.bands(self._rounds(move, repeat)).radius.max(axis=1).tolist()
             self.moves += [move] * repeat
 
-    def play_until(self, move: Move, reached: Callable[[Band], Array], most: int) -> None:
+    def play_until(self, move: Turn, reached: Callable[[Band], Array], most: int) -> None:
         """Up to the first round whose play has `reached` a goal."""
         rounds = reached(self.foreseen(move, min(most, self.setting.horizon - len(self.moves))))
         if not rounds.any():

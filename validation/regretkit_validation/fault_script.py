@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from regretkit_validation.evidence.witness import Witness
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign.program import FEEDBACK
 from regretkit_validation.result import Finding
 
