@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import msgspec
 
+from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel.checker import Checker, Problem
 from regretkit_proofs.kernel.derivation import Derivation
 from regretkit_proofs.kernel.derivation import Step as ProofStep
@@ -18,7 +19,6 @@ from regretkit_proofs.prover.numeric import BITS
 from regretkit_proofs.prover.polynomials import Question
 from regretkit_proofs.prover.search import DEAD_ENDS, MAX_WORK, Search
 from regretkit_proofs.tactic.groundwork import grounded
-from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfReach, OutOfTime

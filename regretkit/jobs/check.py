@@ -64,8 +64,8 @@ def check(
     elif log_options:
         raise InputError(f"{min(log_options).replace('_', '-')} is an option for a log")
     else:
-        from regretkit_validation.foreign import Target
         from regretkit_validation.examination import Examination
+        from regretkit_validation.foreign import Target
         from regretkit_validation.request import Request
 
         request = replace(Request.of(rule, parameters, bound), rewards=rewards)

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from regretkit_proofs import prover
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel import Derivation, Rejected, check
 from regretkit_proofs.kernel.derivation import Abbreviation, Inference, Step
 from regretkit_proofs.kernel.language import read_term, sequent
-from regretkit_proofs.theorems import by, derive
-from regretkit_proofs.theorems.proof import Proof
+from regretkit_proofs.theorems import derive
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import OutOfTime

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from models import confront, play
+from regretkit_proofs.drafting import by
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.kernel.axioms import AXIOMS, PRINCIPLES
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Inference
 from regretkit_proofs.kernel.language import SURE, Sequent, read_term, sequent, t
-from regretkit_proofs.theorems import PROVED_RULES, by, lower_bounds
+from regretkit_proofs.theorems import PROVED_RULES, lower_bounds
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.formula import Comparison
 from theorem_claims import claim_of

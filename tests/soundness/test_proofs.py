@@ -10,11 +10,11 @@ import pytest
 import regretkit
 from regretkit.auditing import rechecking
 from regretkit_proofs import prover
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel import Derivation, Rejected, check, real
 from regretkit_proofs.kernel.real import Certificate
 from regretkit_proofs.kernel.real.rules import Polynomial, Rewrite
-from regretkit_proofs.theorems import by
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Call, Comparison, Symbol, parse_comparison, parse_conditions, term

@@ -9,14 +9,15 @@ from pathlib import Path
 import pytest
 
 from models import confront, play
+from regretkit_proofs.drafting import certificates
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.kernel.axioms import AXIOMS
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Step
 from regretkit_proofs.kernel.language import Sequent
-from regretkit_proofs.theorems import certificates, derive, exp3, known_bounds, lower_bounds
+from regretkit_proofs.theorems import derive, exp3, known_bounds, lower_bounds
 from regretkit_proofs.theorems.bounds import RANGES, THEOREMS
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.formula import parse_comparison
 from rule_making import mutant

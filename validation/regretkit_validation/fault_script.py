@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign.program import FEEDBACK
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import Finding
 
 LISTED = 40  # runs of equal rounds that are written out; more are compressed

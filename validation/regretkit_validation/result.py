@@ -25,7 +25,9 @@ class Finding:
     tolerance: tuple[float, ...] | None = None
     setting: str = ""  # the input on which it was seen
     error_probability: float | None = None  # where the evidence is statistical
-    witness: object = field(default=None, repr=False)  # a `live.witness.Witness`, which holds a finding itself
+    witness: object = field(
+        default=None, repr=False
+    )  # a `live.witness.Witness`, which holds a finding itself
 
     @property
     def safe_horizon(self) -> int:

@@ -13,12 +13,12 @@ from math import floor
 
 from flint import fmpz
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import is_atom
 from regretkit_proofs.kernel.real import Rejected
 from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.runs import Samples
 from regretkit_proofs.tactic.terms import at_most, body, equal, is_call, mentions
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Call, Number, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO

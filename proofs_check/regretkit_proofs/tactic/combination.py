@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.checker import RANGES, Problem
 from regretkit_proofs.kernel.language import read_conditions
 from regretkit_proofs.kernel.real import Certificate, Step, opening
@@ -16,7 +17,6 @@ from regretkit_proofs.prover.search import DEAD_ENDS, Item, Search
 from regretkit_proofs.prover.situation import View
 from regretkit_proofs.tactic.runs import Samples
 from regretkit_proofs.tactic.terms import Names, outwardly_swapped, times, total, unknowns
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_reference.formula import Comparison, Term

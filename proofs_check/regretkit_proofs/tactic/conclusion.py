@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, i
 from regretkit_proofs.tactic import totals
 from regretkit_proofs.tactic.groundwork import assumptions
@@ -24,7 +25,6 @@ from regretkit_proofs.tactic.terms import (
     unknowns,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 

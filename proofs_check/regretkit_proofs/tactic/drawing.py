@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import i, t
 from regretkit_proofs.tactic.knowledge import by_cases
 from regretkit_proofs.tactic.rewriting import Rewriter, sifted, stated, unnamed
@@ -26,7 +27,6 @@ from regretkit_proofs.tactic.terms import (
     unknowns,
 )
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import permutations
 
 from regretkit_proofs import prover
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.language import K, Sequent, calls_among, t
 from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic import play
@@ -32,7 +33,6 @@ from regretkit_proofs.tactic.terms import (
     unknowns,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.errors import OutOfReach
 from regretkit_reference.formula import Comparison, Number, Symbol, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts

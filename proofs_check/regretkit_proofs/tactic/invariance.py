@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import i, mapped, t
 from regretkit_proofs.tactic import bounding, totals
 from regretkit_proofs.tactic.conclusion import Target
@@ -11,7 +12,6 @@ from regretkit_proofs.tactic.knowledge import by_arithmetic, simplified
 from regretkit_proofs.tactic.showing import by_rewriting
 from regretkit_proofs.tactic.terms import U, at_most, atoms, body, earlier, put
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison
 from regretkit_reference.formula.algebra import ONE, ZERO, rewritten
 

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.derivation import Inference
 from regretkit_proofs.kernel.language import Language, is_atom, t
 from regretkit_proofs.tactic.combination import SIZES
@@ -13,7 +14,6 @@ from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom
 from regretkit_proofs.tactic.runs import Array, Samples
 from regretkit_proofs.tactic.terms import at_most, atoms, body, excess, is_call, needs, on_arm, unknowns
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Number, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 from regretkit_reference.formula.vocabulary import name_of

@@ -1,12 +1,12 @@
 """With one arm there is no choice, and so no regret."""
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import i
 from regretkit_proofs.tactic import bounding
 from regretkit_proofs.tactic.conclusion import Target
 from regretkit_proofs.tactic.knowledge import one_summand
 from regretkit_proofs.tactic.terms import COST, LOSS, P, at_most, equal, over_arms, over_rounds, put
 from regretkit_proofs.tactic.workspace import Fact, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import call
 from regretkit_reference.formula.algebra import ONE, ZERO
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, t
 from regretkit_proofs.tactic import drawing
 from regretkit_proofs.tactic.induction import learn
@@ -28,7 +29,6 @@ from regretkit_proofs.tactic.terms import (
     over_arms,
 )
 from regretkit_proofs.tactic.workspace import Fact, Lemma, Mixture, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import K, T, calls_among, t
 from regretkit_proofs.tactic import estimates, play
 from regretkit_proofs.tactic.induction import in_the_first_round
@@ -25,7 +26,6 @@ from regretkit_proofs.tactic.terms import (
     put,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Parts, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, replaced
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel import Derivation
 from regretkit_proofs.kernel.language import K
 from regretkit_proofs.tactic import (
@@ -28,7 +29,6 @@ from regretkit_proofs.tactic.runs import is_fixed
 from regretkit_proofs.tactic.terms import at_most, excess, is_named
 from regretkit_proofs.tactic.tidying import tidied
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Lemma, Workspace
-from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.tactic import estimates, fitting, sums
 from regretkit_proofs.tactic.algebra import product
 from regretkit_proofs.tactic.knowledge import by_arithmetic
@@ -10,7 +11,6 @@ from regretkit_proofs.tactic.moves import Move, by_lemmas, in_terms_of_the_play
 from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import at_most, is_call
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ONE, ZERO
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import T, calls_among, exposed, i, is_arm, t
 from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_proofs.tactic import combination
@@ -27,7 +28,6 @@ from regretkit_proofs.tactic.terms import (
     swapped,
 )
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, Fact, Workspace
-from regretkit_proofs.theorems.proof import Stuck
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 from regretkit_reference.formula.vocabulary import name_of

@@ -6,6 +6,8 @@ from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
+from regretkit_proofs.drafting.certificates import certify
+from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel.derivation import Citation, Inference, Step
 from regretkit_proofs.kernel.language import Sequent, calls_among, exposed, free, sequent
 from regretkit_proofs.kernel.real import Rejected
@@ -13,8 +15,6 @@ from regretkit_proofs.tactic import combination
 from regretkit_proofs.tactic.algebra import Algebra
 from regretkit_proofs.tactic.runs import Samples
 from regretkit_proofs.tactic.terms import Names, at_most, body, excess, needs, unknowns
-from regretkit_proofs.theorems.certificates import certify
-from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_reference.errors import InputError, OutOfReach
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
 from regretkit_reference.formula.algebra import ZERO, arguments

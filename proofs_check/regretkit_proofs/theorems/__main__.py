@@ -1,8 +1,9 @@
 """Derive every theorem, and store the certificates of its steps."""
 
-from regretkit_proofs.theorems import certificates, lower_bounds
+from regretkit_proofs.drafting import certificates
+from regretkit_proofs.drafting.proof import Proof
+from regretkit_proofs.theorems import lower_bounds
 from regretkit_proofs.theorems.bounds import RANGES, THEOREMS
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.effort import UNLIMITED
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """The original Exp3, whose estimates are gains with their sign turned."""
 
-from regretkit_proofs.theorems import basics, by, exp3, hedge
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
+from regretkit_proofs.theorems import basics, exp3, hedge
 from regretkit_proofs.theorems.basics import UNIT
 from regretkit_proofs.theorems.inequalities import tangent
 from regretkit_proofs.theorems.potential import Weights, logarithms
-from regretkit_proofs.theorems.proof import Proof
 
 _BOUND = "(e - 1)*gamma*T + K*log(K)/gamma"
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation, Inference
-from regretkit_proofs.theorems import by
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.formula import Call
 
 BITS = by.fact("advice is a bit"), by.fact("outcome is a bit")

@@ -4,11 +4,11 @@ The regret is half the distance that a random walk travels. That distance is bou
 with its corner rounded off over a width that shrinks to nothing as the rounds run out.
 """
 
-from regretkit_proofs.theorems import by
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.theorems.basics import REGRET
 from regretkit_proofs.theorems.inequalities import for_a_bit
 from regretkit_proofs.theorems.lower_bounds import two_totals
-from regretkit_proofs.theorems.proof import Proof
 
 _COIN, _FAIR = by.fact("coin is a bit"), by.fact("coin is fair")
 

@@ -4,11 +4,12 @@ Each weight is measured against M(t), a lower bound on what the learner has paid
 the weights towards 1 and playing a round only shrinks their total, so the total never exceeds K.
 """
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
-from regretkit_proofs.theorems import basics, by, exp3, hedge
+from regretkit_proofs.theorems import basics, exp3, hedge
 from regretkit_proofs.theorems.basics import REGRET, UNIT, against_the_best
 from regretkit_proofs.theorems.inequalities import chord, hoeffding, parabola, tangent
-from regretkit_proofs.theorems.proof import Proof
 
 _RATES = "rate(t)", "rate(t - 1)"  # opaque in the steps that need only their signs
 

@@ -1,9 +1,10 @@
 """Exp3: Hedge's second-order bound on the estimates, in expectation. E_t averages over round t's draw."""
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
-from regretkit_proofs.theorems import basics, by, hedge
+from regretkit_proofs.theorems import basics, hedge
 from regretkit_proofs.theorems.basics import UNIT
-from regretkit_proofs.theorems.proof import Proof
 
 # The two best arms, each with what ties it to its notion of regret.
 FORESIGHT, HINDSIGHT = "argmin_i(E(L(T, i)))", "argmin_i(L(T, i))"

@@ -1,8 +1,9 @@
 """Follow the leader: good on i.i.d. costs, and within a factor K of the best arm on any."""
 
-from regretkit_proofs.theorems import basics, by, hedge, iid
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
+from regretkit_proofs.theorems import basics, hedge, iid
 from regretkit_proofs.theorems.basics import REGRET, UNIT
-from regretkit_proofs.theorems.proof import Proof
 
 
 def _leads(proof: Proof) -> int:

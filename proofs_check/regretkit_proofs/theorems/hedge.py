@@ -1,11 +1,12 @@
 """Hedge with a constant rate eta > 0."""
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation, Inference
-from regretkit_proofs.theorems import basics, by
+from regretkit_proofs.theorems import basics
 from regretkit_proofs.theorems.basics import REGRET, UNIT, against_the_best
 from regretkit_proofs.theorems.inequalities import chord, hoeffding, parabola, tangent
 from regretkit_proofs.theorems.potential import Weights, logarithms
-from regretkit_proofs.theorems.proof import Proof
 
 
 def totals(proof: Proof, total: str) -> Inference:

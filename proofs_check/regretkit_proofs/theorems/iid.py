@@ -1,10 +1,10 @@
 """Full feedback on i.i.d. costs, where arm i's mean is mean(i). E_t averages over round t's costs."""
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
-from regretkit_proofs.theorems import by
 from regretkit_proofs.theorems.basics import UNIT
 from regretkit_proofs.theorems.inequalities import chord, hoeffding, tangent
-from regretkit_proofs.theorems.proof import Proof
 
 
 def mean_in_range(proof: Proof) -> tuple[Citation, Citation]:

@@ -1,7 +1,7 @@
 """The real inequalities that the proofs lean on."""
 
-from regretkit_proofs.theorems import by
-from regretkit_proofs.theorems.proof import Proof
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 
 
 def tangent(proof: Proof) -> int:

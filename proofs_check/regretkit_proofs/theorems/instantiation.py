@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from regretkit_proofs import prover
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel import Derivation, Rejected
 from regretkit_proofs.kernel.derivation import Citation, Step
 from regretkit_proofs.tactic.groundwork import grounded
-from regretkit_proofs.theorems import by, lower_bounds
+from regretkit_proofs.theorems import lower_bounds
 from regretkit_proofs.theorems.bounds import Result, results_for
-from regretkit_proofs.theorems.proof import Proof, Stuck
 from regretkit_proofs.theorems.selection import Samples
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget

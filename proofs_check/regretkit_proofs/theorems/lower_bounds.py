@@ -1,8 +1,8 @@
 """Adversaries that beat every learner. E_t averages over the adversary's fair coin in round t."""
 
-from regretkit_proofs.theorems import by
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.theorems.basics import REGRET
-from regretkit_proofs.theorems.proof import Proof
 from regretkit_reference.claim import Claim
 
 # The experts who have not erred include a block of `width` from `low` on, and its halves disagree.

@@ -1,10 +1,11 @@
 """Multiplicative weights with a constant rate, on costs in [0, 1]."""
 
-from regretkit_proofs.theorems import basics, by
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
+from regretkit_proofs.theorems import basics
 from regretkit_proofs.theorems.basics import REGRET, UNIT, against_the_best
 from regretkit_proofs.theorems.inequalities import chord, hoeffding, tangent
 from regretkit_proofs.theorems.potential import Weights, logarithms
-from regretkit_proofs.theorems.proof import Proof
 
 
 def _weights(proof: Proof) -> Weights:

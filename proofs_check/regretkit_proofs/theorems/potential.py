@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
 from regretkit_proofs.kernel.language import Sequent, T, read_term, sequent
-from regretkit_proofs.theorems import by
-from regretkit_proofs.theorems.proof import Proof
 
 
 @dataclass(frozen=True)

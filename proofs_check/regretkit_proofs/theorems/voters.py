@@ -1,11 +1,12 @@
 """Halving and Weighted Majority, under any tie rule."""
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
-from regretkit_proofs.theorems import basics, by
+from regretkit_proofs.theorems import basics
 from regretkit_proofs.theorems.basics import BITS, against_the_best
 from regretkit_proofs.theorems.inequalities import bit_power
 from regretkit_proofs.theorems.potential import Weights, logarithms, potential
-from regretkit_proofs.theorems.proof import Proof
 
 _MISTAKES = by.fact("cost"), by.fact("mistakes")
 

@@ -14,12 +14,12 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.games.sampling import nth_error
 from regretkit_reference.instance import Block, Table
 from regretkit_validation.attacks.limits import Limit
-from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.judge.setting import Setting, value_of
 from regretkit_validation.live.departures import verdict_on
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Run, Trial
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import ERROR_PROBABILITY, Check, Finding
 
 ERROR = ERROR_PROBABILITY / 2  # the sampler has the other half

@@ -10,7 +10,6 @@ import numpy as np
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.causes import UNREPORTED
-from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign import AGAINST, Declined, Misbehaved, Rounds
 from regretkit_validation.judge.sampler import SamplerTest
 from regretkit_validation.live.failure import evidence
@@ -19,6 +18,7 @@ from regretkit_validation.live.session import Session
 from regretkit_validation.live.stress import QUICKLY
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Run, Stalled, Trial, misbehaviour
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import ERROR_PROBABILITY, Check, Finding
 from regretkit_validation.scenarios import inputs
 

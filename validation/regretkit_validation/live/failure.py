@@ -6,12 +6,12 @@ from dataclasses import replace
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.causes import OVERFLOW, SHARED, Inquiry
 from regretkit_validation.diagnosis.fitting import FIRST_ROUNDS
-from regretkit_validation.live.witness import Witness
 from regretkit_validation.foreign import Declined, Rounds
 from regretkit_validation.live.plans import GENTLE, gentle, random_table, weights_pace
 from regretkit_validation.live.shrinking import cut, shrink
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Run, Stalled, Trial
+from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import ERROR_PROBABILITY, CheckName, Finding
 
 PLAIN = 0.1  # an error in a probability that nobody will put down to rounding

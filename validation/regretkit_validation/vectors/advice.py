@@ -13,7 +13,7 @@ import numpy as np
 from regretkit_reference.errors import OutOfReach
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.scenarios.pace import needs_perfect_expert
-from regretkit_validation.vectors.script import LONG, Turn, Scenario, Script
+from regretkit_validation.vectors.script import LONG, Scenario, Script, Turn
 
 
 def _errors(script: Script) -> Array:

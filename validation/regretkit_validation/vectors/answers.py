@@ -8,7 +8,7 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise
 from regretkit_reference.numbers import Real, Reals, refine
-from regretkit_validation.vectors.script import Turn, Stretch
+from regretkit_validation.vectors.script import Stretch, Turn
 
 Answer = tuple[float, ...]  # the probabilities, or the prediction alone
 

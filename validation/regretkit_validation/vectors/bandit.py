@@ -12,7 +12,7 @@ import numpy as np
 from regretkit_reference.errors import OutOfReach
 from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.scenarios.pace import idle_cost, pace
-from regretkit_validation.vectors.script import LONG, UNDERFLOW, Turn, Scenario, Script
+from regretkit_validation.vectors.script import LONG, UNDERFLOW, Scenario, Script, Turn
 
 RAREST = 1e-4  # the least probability of an arm that is forced
 COSTS = 1024  # steps of a cost that is solved for

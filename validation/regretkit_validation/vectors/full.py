@@ -3,7 +3,7 @@
 from functools import partial
 
 from regretkit_validation.scenarios import inputs
-from regretkit_validation.vectors.script import LONG, Turn, Scenario, Script
+from regretkit_validation.vectors.script import LONG, Scenario, Script, Turn
 
 CLOSING = 6  # rounds that show whether the state is sound
 

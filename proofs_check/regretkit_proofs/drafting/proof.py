@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from regretkit_proofs.drafting import by
+from regretkit_proofs.drafting.certificates import certify
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import Abbreviation, Citation, Derivation, Inference, Step
 from regretkit_proofs.kernel.language import Sequent, exposed, mapped, read_term, sequent, t
-from regretkit_proofs.theorems import by
-from regretkit_proofs.theorems.certificates import certify
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.formula import Call, Comparison, Term, term

@@ -1,0 +1,1 @@
+"""Writing a derivation step by step, for the tactic and for the written theorems."""
