@@ -32,6 +32,7 @@ FEWEST_RUNS, MOST_RUNS = 8, 256
 TINY_TABLES, TINY_CELLS = 12, 6  # random tables that the survey adds to the openings, in the smallest games
 OUTVOTED_HORIZON = 10**4
 MAX_DOUBTS, DOUBTED_CELLS = 12, 10**4
+SURVEYED = 250  # the most points that are visited before any climbing
 
 
 class Explorer:
@@ -46,6 +47,8 @@ class Explorer:
         self.shares = SAMPLED_SHARES if is_random else SHARES
         self.trials, self.spent = 0, dict.fromkeys(self.shares, 0.0)
         first = problem.points or self.points.on(TINY) + self.points.on(COARSE)
+        if not problem.points and len(first) > SURVEYED:  # several variables; the climb reaches the rest
+            first = [first[at] for at in sorted(Random(seed).sample(range(len(first)), SURVEYED))]
         self.unseen = deque([] if lane else first)  # points that the survey takes in order
         self._ladder: list[Point] = []
         self._news = False

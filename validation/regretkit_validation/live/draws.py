@@ -21,6 +21,7 @@ from regretkit_validation.live.trial import Run, Stalled, Trial, misbehaviour
 from regretkit_validation.live.witness import Witness
 from regretkit_validation.result import ERROR_PROBABILITY, Check, Finding
 from regretkit_validation.scenarios import inputs
+from regretkit_validation.scenarios.pace import has_weights
 
 # The sum of squared steps, in standard deviations of a draw, at which a lag of one round shows.
 TELLING_MOVEMENT = 200
@@ -34,7 +35,12 @@ def _plans(subject: Subject) -> Iterator[Plan]:
     yield Plan.spare("a single arm", partial(ordinary, subject, inputs.noisy, 1, 20, 0.1))
     yield Plan("extreme totals", partial(_extreme, subject))
     yield Plan("a distribution that is kept moving", partial(_restless, subject))
-    yield Plan("an uneven distribution", partial(settled, subject, 4, 1.5, 50_000))
+    if subject.rule and not has_weights(subject.rule):
+        yield Plan("an uneven distribution", partial(settled, subject, 4, 1.5, 25_000))
+        # A rule that goes by means is uneven only for as long as the costs are.
+        yield Plan("a lasting gap", partial(ordinary, subject, inputs.constant([0, 1]), 2, 25_000, 1.0))
+    else:
+        yield Plan("an uneven distribution", partial(settled, subject, 4, 1.5, 50_000))
 
 
 def _restless(subject: Subject, about: str) -> Trial:
