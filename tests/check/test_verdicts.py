@@ -258,3 +258,29 @@ def test_a_size_at_which_it_is_slow_is_only_not_reached():
 def test_numerics_alone_do_not_pass_a_learner_that_breaks_its_named_rule():
     numerics = only("numerics", strangers.FixedShare, "hedge")
     assert numerics.verdict == "inconclusive" and "could not be held to a rule" in numerics.summary
+
+
+def test_a_value_that_the_kit_made_up_fails_nobody():
+    class Windowed(correct.Hedge):
+        def __init__(self, arms, window):
+            super().__init__(arms, 0.1)
+            self.window, self.past = int(window), []
+
+        def update(self, costs):
+            self.past = [costs, *self.past][: self.window]
+            self.totals = [sum(row[arm] for row in self.past) for arm in range(len(costs))]
+
+    check = only("rule", Windowed)
+    assert (check.verdict, "--set window=" in check.summary) == ("inconclusive", True)
+
+
+def test_an_argument_under_another_name_is_inferred_and_rewards_need_no_wrapper():
+    class Renamed(correct.Hedge):
+        def __init__(self, n_experts, lr):
+            super().__init__(n_experts, lr)
+
+        def update(self, feedback):
+            super().update([1 - each for each in feedback])
+
+    report = regretkit.check(Renamed, "hedge", lr=0.3, checks=["rule"], budget=AMPLE)
+    assert (report.verdict, str(report.identified)) == ("pass", "Hedge, eta = 0.3, on rewards")

@@ -66,6 +66,8 @@ class Examination:
             while not done:
                 with suppress(Mistaken):
                     done = self._checks(subject)
+        if subject.has_strange_argument and not subject.followed:
+            done = {name: _doubted(check, implementation.made_up_advice()) for name, check in done.items()}
         rule, notes = done["rule"], []
         # A learner that was named, and is not what it was named, has not been identified.
         identified = None if self.request.rule and rule.verdict == "fail" else subject.identified
@@ -130,6 +132,15 @@ class Examination:
             for check in map(done.get, CHECKS)
             if check
         )
+
+
+def _doubted(check: Check, advice: str) -> Check:
+    """A value that the kit made up may be one that the learner was never meant for."""
+    return (
+        replace(check, verdict="inconclusive", summary=check.summary + advice)
+        if check.verdict == "fail"
+        else check
+    )
 
 
 def _without_rule(numerics: Check, rule: Check) -> Check:

@@ -16,7 +16,8 @@ from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import replaced
 from regretkit_reference.formula.vocabulary import K, names_in
 from regretkit_validation.diagnosis.changes import AMOUNT, Change, changes
-from regretkit_validation.diagnosis.fitting import GRID, Fit, explained, fit, fits, is_choice
+from regretkit_validation.diagnosis.constants import GRID, is_choice
+from regretkit_validation.diagnosis.fitting import Fit, explained, fit, fits
 from regretkit_validation.diagnosis.identify import candidates, identify
 from regretkit_validation.diagnosis.naming import identity, parameter_texts, with_numbers
 from regretkit_validation.diagnosis.stillness import NO_UPDATE

@@ -1,32 +1,22 @@
-"""The constants under which a rule comes nearest to some records, and how far off each may be."""
+"""Which guess at a rule's parameters explains some records."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from regretkit_reference.formula import Term
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS, GRID, VAGUE, ConstantSearch, is_choice
 from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
-from regretkit_validation.foreign.rounds import Array, Rounds
+from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import Setting
 
-FIRST_ROUNDS = 8  # the fewest from which anything is inferred
 OPENING = 32  # rounds, on which most guesses already fail
-VAGUE = 0.3  # a slack above which a constant is not known
 TELLING = 0.25  # the share of a record's rounds that must be sharp, for it to vouch for a rule
-# The plainer values come first, and win where several are equally good.
-GRID = 1.0, 0.5, 2.0, 0.1, 0.3, 0.03, 0.01, 0.9, 0.99, 5.0, 10.0, 30.0, 100.0, 1e3, 3e-3, 1e-3, 1e-4, 1e-5
-HOPELESS = 1e-3  # a mean square misfit that no tolerance covers
-RESTARTS = 0.05, 0.7  # a share such as x*(1 - x) has a false twin, in which the grid may land
-LOGS = -70, math.log(2e3)  # past this, a constant only imitates the limit that is another rule
-FLOOR = 1e-3  # added to probabilities before their logarithms are compared
-# In nats: what one impossible choice costs, what a likely set of values spans, and what a constant must gain.
-IMPOSSIBLE, LIKELY, PER_CONSTANT = 30.0, 25.0, 4.0
+PER_CONSTANT = 4.0  # nats by which a constant must make some draws likelier
 
 
 @dataclass(frozen=True)
@@ -40,11 +30,6 @@ class Fit:
     @property
     def pinned(self) -> bool:
         return all(slack <= VAGUE for slack in self.setting.slack.values())
-
-
-def is_choice(rounds: Rounds) -> bool:
-    """Whether it shows only what was chosen in each round."""
-    return rounds.game == "advice" or rounds.shows == "draw"
 
 
 def explained(setting: Setting, records: Sequence[Rounds], precision: Precision) -> Fit:
@@ -114,11 +99,12 @@ def _fit(
     grid: Sequence[float],
 ) -> Fit:
     with np.errstate(all="ignore"):
-        search = _Search(guess, unknown, records, precision)
+        search = ConstantSearch(guess, unknown, records, precision)
         search.run(grid)
         # It must explain the play at the values found: their slack could explain much more.
         found = explained(replace(guess.at(search.values), slack={}), records, precision)
-        slack = search.slack() if found.complete else dict.fromkeys(unknown, 0.0)
+        kept = found.held == sum(map(len, records))
+        slack = search.slack() if kept else dict.fromkeys(unknown, 0.0)
         return replace(found, setting=replace(found.setting, slack=slack), misfit=search.score(search.values))
 
 
@@ -133,124 +119,3 @@ def has_three_levels(rounds: Rounds) -> bool:
         return False
     ordered = np.sort(rounds.probabilities, axis=1)
     return bool(np.mean((np.diff(ordered, axis=1) > 0).sum(axis=1) > 1) >= 0.1)
-
-
-class _Search:
-    """A coarse grid for each constant, and then least squares; or finer grids where the play only jumps."""
-
-    def __init__(
-        self, guess: Setting, unknown: Sequence[Term], records: Sequence[Rounds], precision: Precision
-    ) -> None:
-        self.guess, self.records, self.precision = guess, records, precision
-        self.values = dict.fromkeys(unknown, 0.1)
-        self.replays = [Follower(guess, precision, estimating=True) for _ in records]
-        self.feeds = [replay.feed(record) for replay, record in zip(self.replays, records, strict=True)]
-        self.choices = is_choice(records[0])
-        self._slack: dict[Term, float] = {}  # of those that least squares found
-
-    def run(self, grid: Sequence[float]) -> None:
-        for x in [*self.values] * min(len(self.values), 2):
-            self._choose(x, grid)
-        for x in [x for x in self.values if not self._is_smooth(x)]:
-            self._choose(x, [self.values[x], 0.0, -1.0])
-            for ratio in (3.2, 1.25, 1.04, 1.007, 1.0012):
-                before = self.values[x]
-                self._choose(x, before * ratio ** (np.array(sorted(range(-6, 7), key=abs)) / 6))
-                if (self.values[x] == before and ratio < 2 and grid is not GRID) or self._is_smooth(x):
-                    break
-        smooth = [x for x in self.values if self._is_smooth(x)]
-        if smooth:
-            self._slack = self._least_squares(smooth, RESTARTS if grid is GRID else ())
-
-    def slack(self) -> dict[Term, float]:
-        return {x: self._slack[x] if x in self._slack else self._plateau(x) for x in self.values}
-
-    def _choose(self, x: Term, candidates: Iterable[float]) -> None:
-        tried = sorted(
-            ((self.score(self.values | {x: value}), value) for value in candidates), key=lambda pair: pair[0]
-        )
-        valid = (value for _, value in tried if self.guess.at(self.values | {x: value}).is_in_range())
-        self.values[x] = float(next(valid, tried[0][1]))
-
-    def _is_smooth(self, x: Term) -> bool:
-        here, nudged = (
-            self._misfits(self.values | {x: self.values[x] * factor})[0] for factor in (1.00001, 1.00002)
-        )
-        return self.values[x] > 0 and bool(0 < abs(here - nudged).max() < 0.1)
-
-    def _least_squares(self, smooth: list[Term], restarts: Sequence[float]) -> dict[Term, float]:
-        """Gives the most by which errors within tolerance could have moved each constant."""
-        from scipy.optimize import least_squares
-
-        def misfits(logs: Array) -> Array:
-            return self._misfits(self.values | dict(zip(smooth, np.exp(logs.clip(*LOGS)), strict=True)))[0]
-
-        first = np.log([self.values[x] for x in smooth])
-        if len(misfits(first)) < len(first):
-            return dict.fromkeys(smooth, 1.0)
-        solve = partial(least_squares, misfits, method="lm", ftol=1e-4, xtol=1e-13, max_nfev=20 * len(first))
-        solved = solve(first)
-        for value in restarts if not self.choices else ():
-            if np.mean(solved.fun**2) > 1e-9:
-                solved = min(solved, solve(np.full_like(first, math.log(value))), key=lambda each: each.cost)
-        self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(*LOGS)).tolist(), strict=True))
-        if self.choices or np.mean(solved.fun**2) > HOPELESS:
-            return {} if self.choices else dict.fromkeys(smooth, 0.0)
-        allowed = self._tolerances()
-        influence = np.linalg.pinv(np.nan_to_num(solved.jac / allowed[:, None]), rcond=1e-7)
-        # One step more, with each round weighted by what it can show.
-        if abs(step := influence @ (solved.fun / allowed)).max() < 1e-2:
-            self.values |= dict(zip(smooth, np.exp((solved.x - step).clip(*LOGS)).tolist(), strict=True))
-        slack = dict(zip(smooth, np.expm1(abs(influence).sum(axis=1).clip(0, 1)).tolist(), strict=True))
-        for x in smooth:
-            if self.score(self.values | {x: 0.0}) <= 1.1 * self.score(self.values) and (
-                slack[x] > VAGUE or self.values[x] < 1e-10
-            ):
-                self.values[x] = slack[x] = 0.0
-        return slack
-
-    def _tolerances(self) -> Array:
-        replays = (Follower(self.guess.at(self.values), self.precision) for _ in self.records)
-        parts = (
-            (replay.bands(record).radius + replay.error(record)) / (abs(record.shown) + FLOOR)
-            for replay, record in zip(replays, self.records, strict=True)
-        )
-        return np.asarray(np.nan_to_num(np.concatenate([part.ravel() for part in parts]), nan=1))
-
-    def _plateau(self, x: Term) -> float:
-        """A relative change, either way, that makes the fit clearly worse."""
-        enough = self.score(self.values) + (LIKELY if self.choices else 1e-3)
-        for slack in 1e-3 * 2.0 ** np.arange(11):
-            ends = (self.values | {x: self.values[x] * (1 + slack) ** side} for side in (-1, 1))
-            if all(self.score(end) > enough for end in ends):
-                break
-        return float(slack) * (self.values[x] != 0)
-
-    def score(self, values: dict[Term, float]) -> float:
-        misfits, vagueness = self._misfits(values)
-        return float(misfits @ misfits + vagueness)
-
-    def _misfits(self, values: dict[Term, float]) -> tuple[Array, float]:
-        """And a charge for the rounds in which the rule leaves the play open, as an undefined one does."""
-        parts, vagueness = [], 0.0
-        for replay, feed, record in zip(self.replays, self.feeds, self.records, strict=True):
-            replay.restart(values)
-            band = replay.played(feed)
-            parts.append(_surprise(record, band) if self.choices else _distance(record, band))
-            vagueness += 0.0 if self.choices else 1e-4 * (band.radius.max(axis=1) > 0.25)[FIRST_ROUNDS:].sum()
-        return np.concatenate(parts), vagueness
-
-
-def _distance(record: Rounds, band: Band) -> Array:
-    shown = record.shown.clip(0)
-    nearest = np.where(band.radius < 1e-6, band.middle, shown.clip(*band))
-    return np.asarray(np.nan_to_num(np.log((shown + FLOOR) / (nearest + FLOOR))).ravel())
-
-
-def _surprise(record: Rounds, band: Band) -> Array:
-    """The root of each choice's negative log likelihood. Choices that tie share their chance."""
-    if record.game == "advice":
-        chosen = np.where(record.shown == 1, band.high, 1 - band.low) / (1 + band.high - band.low)
-    else:
-        chosen = (record.shown * band.high).sum(axis=1) / band.high.sum(axis=1).clip(1)
-    return np.asarray(np.sqrt(abs(np.log(chosen.ravel() + math.exp(-IMPOSSIBLE)))))

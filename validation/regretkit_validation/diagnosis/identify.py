@@ -12,7 +12,8 @@ from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula.vocabulary import is_timed
 from regretkit_validation.diagnosis.changes import changes
-from regretkit_validation.diagnosis.fitting import FLOOR, OPENING, Fit, best, explained, fit, is_choice
+from regretkit_validation.diagnosis.constants import FLOOR, is_choice
+from regretkit_validation.diagnosis.fitting import OPENING, Fit, best, explained, fit
 from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.precision import Precision

@@ -14,6 +14,10 @@ from regretkit_validation.result import Finding, Identity
 ANY = "any"  # a parameter that the kit sets
 FREE = "a value that it picks in each round"
 UNKNOWN = "it matches none of the kit's algorithms; name the one that it should be with --as"
+UNSURE = (
+    "its draws do not follow the rule at the likeliest parameters, but this rule is so sensitive that others "
+    "might do; give them with --set"
+)
 UNSTATED = (
     "it follows the rule only if a parameter changes from round to round in a way of its own; "
     "state the schedule, as a formula in K, T and t"

@@ -125,6 +125,10 @@ def changes_state(rule: Rule, name: Term) -> bool:
     return any(name in names_in(x) for x in (*recurrence.start.values(), *recurrence.update.values()))
 
 
+def reads_own_play(rule: Rule) -> bool:
+    return changes_state(rule, PLAYED) or written_out(rule).play == P
+
+
 def _with_report(rule: Rule) -> Recurrence:
     anchored = written_out(rule).play == P
     if rule.game == "advice":

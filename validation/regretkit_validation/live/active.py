@@ -1,7 +1,7 @@
 """The checks of a live learner's rule and of its numerics."""
 
 from regretkit_reference.effort import Budget
-from regretkit_validation.diagnosis.fitting import FIRST_ROUNDS
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
 from regretkit_validation.diagnosis.naming import UNKNOWN, UNSTATED, idle_text
 from regretkit_validation.live.departures import verdict_on
 from regretkit_validation.live.learning import blindness, idleness

@@ -7,8 +7,9 @@ from dataclasses import replace
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.fitting import best, fits
-from regretkit_validation.diagnosis.naming import UNKNOWN, nearest_text
+from regretkit_validation.diagnosis.naming import UNKNOWN, UNSURE, nearest_text
 from regretkit_validation.diagnosis.stillness import last_change
+from regretkit_validation.judge.tape import reads_own_play
 from regretkit_validation.live import recognition
 from regretkit_validation.live.failure import REPEATS, evidence, needs_history, shared_state
 from regretkit_validation.live.plans import GENTLE, weights_pace
@@ -31,6 +32,8 @@ def verdict_on(name: CheckName, subject: Subject, failed: Run) -> Check:
     """Where the learner turns out not to be the algorithm that it was taken for, the subject forgets it."""
     if needs_history(subject, failed):
         return Check.failed(name, shared_state(subject, failed))
+    if failed.finding and failed.finding.error_probability and _is_sensitive(subject):
+        return Check(name, "inconclusive", UNSURE)
     disturbed = _disturbed(subject, failed)
     if failed.trial.side_by_side and not disturbed:
         failed = replace(failed, trial=replace(failed.trial, catches=""))
@@ -56,6 +59,11 @@ def verdict_on(name: CheckName, subject: Subject, failed: Run) -> Check:
         return Check.failed(name, finding)
     subject.forget()
     return Check(name, "inconclusive", nearest_text(rule, finding), finding)
+
+
+def _is_sensitive(subject: Subject) -> bool:
+    """Whether its parameters had to be inferred from draws alone, which feed back into its state."""
+    return bool(subject.request.rule and subject.parameters.inferred and reads_own_play(subject.request.rule))
 
 
 def _disturbed(subject: Subject, failed: Run) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.causes import OVERFLOW, SHARED, Inquiry
-from regretkit_validation.diagnosis.fitting import FIRST_ROUNDS
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
 from regretkit_validation.foreign import Declined, Rounds
 from regretkit_validation.live.plans import GENTLE, gentle, random_table, weights_pace
 from regretkit_validation.live.shrinking import cut, shrink

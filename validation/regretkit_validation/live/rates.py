@@ -7,15 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from regretkit_reference.formula import Call
-from regretkit_validation.diagnosis.fitting import (
-    FIRST_ROUNDS,
-    Fit,
-    best,
-    explained,
-    fits,
-    has_three_levels,
-    refit,
-)
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
+from regretkit_validation.diagnosis.fitting import Fit, best, explained, fits, has_three_levels, refit
 from regretkit_validation.diagnosis.guesses import free_guesses
 from regretkit_validation.diagnosis.naming import parameter_texts, tuning
 from regretkit_validation.foreign import Declined, Rounds
@@ -26,7 +19,7 @@ from regretkit_validation.live.parameters import FIRST_STRENGTH, Arguments, Para
 from regretkit_validation.live.trial import Run, Trial
 
 SECOND_SIZE = 11, 50_000
-WIDE = 0.01
+WIDE = 0.01  # a slack that would blunt the trials
 LATER, LONGEST = 200, 30_000  # rounds that are fitted past a departure, and in all
 
 
@@ -56,7 +49,7 @@ class Rates:
         self._steady = (
             not found.complete or self.first.free is not None or bench.implementation.picker is not None
         )
-        self.complete = found.complete
+        self.complete = found.held == probe.rounds  # or else the probe itself shows that no value will do
         if not self._steady:
             self._compare_sizes()
 

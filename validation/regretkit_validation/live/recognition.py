@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.errors import InputError
-from regretkit_validation.diagnosis.fitting import FIRST_ROUNDS, Fit, is_choice
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS, is_choice
+from regretkit_validation.diagnosis.fitting import Fit
 from regretkit_validation.diagnosis.identify import identify
 from regretkit_validation.judge.precision import DOUBLE, SINGLE, Precision, precision_of
 from regretkit_validation.judge.setting import Setting
 from regretkit_validation.live.bench import Bench
 from regretkit_validation.live.parameters import FIRST_SIZE, FIRST_STRENGTH, Parameters, with_arguments
 from regretkit_validation.live.trial import Run, Trial
+from regretkit_validation.request import Request
 from regretkit_validation.scenarios import inputs
 from regretkit_validation.scenarios.pace import needs_perfect_expert
 
@@ -44,22 +46,16 @@ def first_probe(bench: Bench, parameters: Parameters) -> Run:
         if (second := bench.probe(arms, horizon, supplied, errors)).rounds:
             return second
         implementation.arrays = False
-    if (
-        probe.finding
-        and probe.rounds < FIRST_ROUNDS
-        and set(implementation.made_up) - _usual_names(bench, parameters)
-    ):
+    if probe.finding and probe.rounds < FIRST_ROUNDS and has_strange_argument(bench, parameters.request):
         reason = probe.finding.symptom + implementation.made_up_advice()
         raise InputError(f"cannot use {implementation.target.label}: {reason}")
     return probe
 
 
-def _usual_names(bench: Bench, parameters: Parameters) -> set[str]:
-    return {
-        name
-        for rule in parameters.request.rules(bench.game, bench.implementation.takes)
-        for name in rule.parameters
-    }
+def has_strange_argument(bench: Bench, request: Request) -> bool:
+    """Whether the kit made up an argument whose name is no parameter's, and whose range is so unknown."""
+    rules = request.rules(bench.game, bench.implementation.takes)
+    return not {name for rule in rules for name in rule.parameters}.issuperset(bench.implementation.made_up)
 
 
 def probe_for(bench: Bench, parameters: Parameters, first: Run) -> Run:

@@ -10,7 +10,8 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula.algebra import ZERO
 from regretkit_reference.formula.vocabulary import is_timed
-from regretkit_validation.diagnosis.fitting import FIRST_ROUNDS, Fit, best, fits, is_choice
+from regretkit_validation.diagnosis.constants import FIRST_ROUNDS, is_choice
+from regretkit_validation.diagnosis.fitting import Fit, best, fits
 from regretkit_validation.diagnosis.guesses import free_guesses
 from regretkit_validation.diagnosis.naming import identity
 from regretkit_validation.foreign import Declined, Implementation
@@ -97,7 +98,8 @@ class Subject(Bench):
 
     def forget(self) -> None:
         """From now on it is an algorithm that the kit does not know."""
-        self.parameters, self.rates = Parameters(self.implementation, self.request, None), None
+        self.parameters = Parameters(self.implementation, self.request, None)
+        self.rates, self.followed = None, False
 
     @property
     def rule(self) -> Rule | None:
@@ -112,6 +114,10 @@ class Subject(Bench):
     def by_chance(self) -> bool:
         """Whether it shows only its draws, and its rule leaves those to chance."""
         return bool(self.implementation.picker and self.rule and not is_deterministic(written_out(self.rule)))
+
+    @property
+    def has_strange_argument(self) -> bool:
+        return recognition.has_strange_argument(self, self.request)
 
     @property
     def identified(self) -> Identity | None:

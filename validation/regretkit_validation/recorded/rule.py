@@ -10,12 +10,14 @@ from regretkit_reference.algorithms import Rule
 from regretkit_reference.effort import Budget
 from regretkit_validation.diagnosis.breakdowns import has_stuck, is_out_of_range
 from regretkit_validation.diagnosis.causes import OUT_OF_RANGE, Inquiry
-from regretkit_validation.diagnosis.fitting import Fit, best, fit, fits, has_three_levels, is_choice
+from regretkit_validation.diagnosis.constants import is_choice
+from regretkit_validation.diagnosis.fitting import Fit, best, fit, fits, has_three_levels
 from regretkit_validation.diagnosis.guesses import free_guesses, plain_guesses, to_find
 from regretkit_validation.diagnosis.identify import candidates, identify
 from regretkit_validation.diagnosis.naming import (
     UNKNOWN,
     UNSTATED,
+    UNSURE,
     identity,
     idle_text,
     nearest_text,
@@ -26,6 +28,7 @@ from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import Judgement, judged
 from regretkit_validation.judge.precision import DOUBLE, Precision
 from regretkit_validation.judge.setting import Setting
+from regretkit_validation.judge.tape import reads_own_play
 from regretkit_validation.recorded.residuals import is_systematic
 from regretkit_validation.request import Request
 from regretkit_validation.result import Check, Finding, Identity
@@ -220,6 +223,9 @@ class RecordedRule:
         return None
 
     def _departed(self, reading: Fitted, setting: Setting, departure: Finding) -> Check:
+        inferred = setting.rule.parameters.keys() - self.request.given.keys()
+        if departure.error_probability and inferred and reads_own_play(setting.rule):
+            return Check("rule", "inconclusive", UNSURE)
         budget = self.budget.share(1, self.diagnosing)
         if self._is_out_of_range(reading):
             cause = OUT_OF_RANGE
