@@ -181,7 +181,7 @@ class AdaHedge(Hedge):
         super().update(costs)
         paid = sum(p * cost for p, cost in zip(self.p, costs, strict=True))
         self.gap += max(0.0, paid - (self._mix(self.totals)[1] - self.before))
-        self.eta = math.log(len(costs)) / self.gap if self.gap > 1e-9 and len(costs) > 1 else math.inf
+        self.eta = math.log(len(costs)) / self.gap if self.gap > 0 and len(costs) > 1 else math.inf
 
 
 @correct("multiplicative-weights")

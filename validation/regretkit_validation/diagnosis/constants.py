@@ -17,7 +17,8 @@ VAGUE = 0.3  # a slack above which a constant is not known
 # The plainer values come first, and win where several are equally good.
 GRID = 1.0, 0.5, 2.0, 0.1, 0.3, 0.03, 0.01, 0.9, 0.99, 5.0, 10.0, 30.0, 100.0, 1e3, 3e-3, 1e-3, 1e-4, 1e-5
 HOPELESS = 1e-3  # a mean square misfit that no tolerance covers
-RESTARTS = 0.05, 0.7  # a share such as x*(1 - x) has a false twin, in which the grid may land
+FEW = 3
+RESTARTS = 0.05, 0.7, 4.0  # a share such as x*(1 - x) has a false twin, in which the grid may land
 LOGS = -70, math.log(2e3)  # past this, a constant only imitates the limit that is another rule
 FLOOR = 1e-3  # added to probabilities before their logarithms are compared
 # In nats: what one impossible choice costs, and what a likely set of values spans.
@@ -52,9 +53,15 @@ class ConstantSearch:
                 self._choose(x, before * ratio ** (np.array(sorted(range(-6, 7), key=abs)) / 6))
                 if (self.values[x] == before and ratio < 2 and grid is not GRID) or self._is_smooth(x):
                     break
-        smooth = [x for x in self.values if self._is_smooth(x)]
-        if smooth:
+            if grid is GRID and 0 < self.contradictions() <= FEW:
+                # So few give no slope to follow, and the values that have none may lie close together.
+                self._choose(x, self.values[x] * 1.25 ** (np.array(sorted(range(-150, 151), key=abs)) / 150))
+        if smooth := [x for x in self.values if self._is_smooth(x)]:
             self._slack = self._least_squares(smooth, RESTARTS if grid is GRID else ())
+
+    def contradictions(self) -> int:
+        """The choices that the rule never makes, at the values so far."""
+        return int((self._misfits(self.values)[0] ** 2 > IMPOSSIBLE - 1).sum()) if self.choices else 0
 
     def slack(self) -> dict[Term, float]:
         return {x: self._slack[x] if x in self._slack else self._plateau(x) for x in self.values}
@@ -85,7 +92,7 @@ class ConstantSearch:
         solve = partial(least_squares, misfits, method="lm", ftol=1e-4, xtol=1e-13, max_nfev=20 * len(first))
         solved = solve(first)
         for value in restarts if not self.choices else ():
-            if np.mean(solved.fun**2) > 1e-9:
+            if np.mean(solved.fun**2) > 1e-9 and (value < 1 or self.guess.varies):
                 solved = min(solved, solve(np.full_like(first, math.log(value))), key=lambda each: each.cost)
         self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(*LOGS)).tolist(), strict=True))
         if self.choices or np.mean(solved.fun**2) > HOPELESS:

@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regretkit_reference.formula import Term
-from regretkit_validation.diagnosis.constants import FIRST_ROUNDS, GRID, VAGUE, ConstantSearch, is_choice
+from regretkit_validation.diagnosis.constants import (
+    FEW,
+    FIRST_ROUNDS,
+    GRID,
+    IMPOSSIBLE,
+    VAGUE,
+    ConstantSearch,
+    is_choice,
+)
 from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import judged
@@ -79,10 +87,10 @@ def fit(
     # A constant that is fitted needs no slack for float32, which would only let a near rule in.
     precision = replace(precision, parameter=0.0) if unknown else precision
     opening = _fit(guess, [record[:OPENING] for record in records], precision, unknown, grid)
-    if (
-        opening.held < sum(min(len(record), OPENING) for record in records)
-        or max(map(len, records)) <= OPENING
-    ):
+    kept = opening.held == sum(min(len(record), OPENING) for record in records)
+    # A few rounds of votes hide the right value about as often as they show it.
+    hopeful = bool(unknown) and guess.game == "advice" and opening.misfit < (FEW + 1) * IMPOSSIBLE
+    if not (kept or hopeful) or max(map(len, records)) <= OPENING:
         return opening
     whole = _fit(guess, records, precision, unknown, grid)
     if whole.complete:

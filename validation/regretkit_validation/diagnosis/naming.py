@@ -94,6 +94,8 @@ def tuning(first: Setting, second: Setting, name: str) -> str | None:
 
 def _form(first: Setting, second: Setting, x: Term) -> str | None:
     slack = first.slack[x] + second.slack.get(x, 0) + 1e-7
+    if slack > 2e-3:
+        return None  # some form would fit by chance
     for form, size in _FORMS.items():
         power = 2 if form.startswith("sqrt") else 1
         one, other = (
