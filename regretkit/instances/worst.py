@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 from regretkit.instances.ceilings import ceiling
 from regretkit.instances.opponents import Opponent
@@ -15,7 +16,9 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, OutOfReach, OutOfTime, Undecided
 from regretkit_reference.formula.vocabulary import T
+from regretkit_reference.instance import Block, Table
 from regretkit_reference.measuring import measure
+from regretkit_reference.numbers import refine
 from regretkit_reference.space import Space
 from regretkit_search.floating.leaping import can_leap
 from regretkit_search.instances import regret_problem
@@ -25,6 +28,7 @@ ROUND_SECONDS = 2e-5  # about what it takes to certify a round, once a run is to
 COMPILING_SECONDS = 3  # so that a rule whose loop must first be compiled still plays some tables
 PERSISTENCE = 5  # seconds, at most, for which a search goes on though it gains nothing
 UNROLLED_CELLS = 10**5  # beyond this, changing a few rounds gains too little over the constructions
+LISTED_CELLS = 8
 INTERRUPTED = "Interrupted: this is the best so far."
 
 
@@ -130,6 +134,21 @@ def _best(search: Search, tuned: Tuned | None) -> Adversary:
     return search.suspect(ranked[0]).adversary
 
 
+def _best_of_every_table(tuned: Tuned, found: Adversary) -> Adversary:
+    """Sampling cannot rank the tables of a tiny game, and each can be followed exactly."""
+    tables = [
+        Table.of(Block.of(rows)) for rows in product(product((0, 1), repeat=found.arms), repeat=found.horizon)
+    ]
+    tables += [found] if isinstance(found, Table) else []
+
+    def regret(table: Table) -> float:
+        return refine(lambda: float(measure(tuned, table).regret))
+
+    with suppress(Undecided):
+        return max(tables, key=regret)
+    return found
+
+
 def _check_certifiable(tuned: Tuned, space: Space, effort: Effort) -> None:
     program, horizon = tuned.program(space.arms, space.horizon), space.horizon
     in_blocks = program.traits.summing or (program.traits.proportional and program.time_free)
@@ -166,6 +185,8 @@ def _against_bandit(request: Request, opponent: Opponent, effort: Effort) -> Ins
         budget = effort.budget.share(1 / 2).at_least(COMPILING_SECONDS)
         search.explore(min(1.5 + 5 * seconds, PERSISTENCE), budget, progress=effort.progress)
     adversary = _best(search, opponent.tuned)
+    if opponent.tuned and request.adversary != "adaptive" and arms * horizon <= LISTED_CELLS:
+        adversary = _best_of_every_table(opponent.tuned, adversary)
     return Instance(
         request.name,
         adversary,

@@ -30,6 +30,8 @@ def only(name, learner, *algorithm, **options):
     ("learner", "nearest"),
     [
         (strangers.ClippedWeights, "hedge"),
+        (strangers.FaintShare, "hedge"),
+        (strangers.SharingAuer, "exp3-s"),  # it shares a part of the new total, and not of the old
         slow(strangers.WindowHedge, "hedge"),
         slow(strangers.DoublingHedge, "hedge"),
     ],
@@ -47,9 +49,7 @@ def test_a_near_match_is_told_how_it_differs_and_fails_only_if_it_is_named(learn
     ("learner", "rule", "lookalike"),
     [
         (strangers.FixedShare, "fixed-share", "hedge"),
-        slow(strangers.FaintShare, "fixed-share", "hedge"),
         (strangers.GainWeights, "prod", "multiplicative-weights"),
-        slow(strangers.SharingAuer, "exp3-s", "exp3-auer"),
         slow(strangers.OptimisticAuer, "exp3-p", "exp3-auer"),
         slow(strangers.OptimisticHedge, "optimistic-hedge", "hedge"),
         slow(strangers.Confident, "ucb1", "epsilon-greedy"),

@@ -154,7 +154,7 @@ def next_guess(step: int, search: Any, x: float, excess: float, high: float) -> 
         search[1] /= 2
     search[2], search[3] = x, excess
     spread = excess - search[1]
-    if math.isinf(spread):
+    if abs(spread) > 1e9:  # the secant would hardly move, and would seem to have converged
         return (x + search[0]) / 2, False
     if snapped(excess, spread) * snapped(search[1], spread) > 0:
         return math.nan, True

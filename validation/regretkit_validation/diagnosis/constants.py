@@ -91,9 +91,17 @@ class ConstantSearch:
             return dict.fromkeys(smooth, 1.0)
         solve = partial(least_squares, misfits, method="lm", ftol=1e-4, xtol=1e-13, max_nfev=20 * len(first))
         solved = solve(first)
-        for value in restarts if not self.choices else ():
-            if np.mean(solved.fun**2) > 1e-9 and (value < 1 or self.guess.varies):
-                solved = min(solved, solve(np.full_like(first, math.log(value))), key=lambda each: each.cost)
+        # What was found at another size comes first.
+        starts = (
+            [[self.guess.constants[x] for x in smooth]] if all(map(self.guess.constants.get, smooth)) else []
+        )
+        starts += [[value] * len(smooth) for value in restarts if value < 1 or self.guess.varies]
+        for start in starts if not self.choices else ():
+            if np.mean(solved.fun**2) > 1e-20:
+                solved = min(solved, solve(np.log(np.abs(start))), key=lambda each: each.cost)
+        if not self.choices and len(smooth) > 1 and 1e-26 < np.mean(solved.fun**2) < 1e-5:
+            # Constants that nearly stand in for each other lie along a narrow valley.
+            solved = solve(solved.x, ftol=1e-8, max_nfev=400 * len(first))
         self.values |= dict(zip(smooth, np.exp(np.nan_to_num(solved.x).clip(*LOGS)).tolist(), strict=True))
         if self.choices or np.mean(solved.fun**2) > HOPELESS:
             return {} if self.choices else dict.fromkeys(smooth, 0.0)

@@ -105,9 +105,10 @@ def _broadest(known: Setting) -> Iterator[Setting]:
 
 
 def _scheduled(known: list[Setting], tried: list[Fit]) -> list[Setting]:
-    """For the rules that came nearest, of all and of those with one parameter."""
+    """For the usual rule, and those that came nearest: of all, and of those with one parameter."""
     nearest = list(dict.fromkeys(each.setting.rule for each in sorted(tried, key=lambda each: each.misfit)))
     shortlist = nearest[:SHORTLIST] + [rule for rule in nearest if len(rule.parameters) == 1][: 2 * SHORTLIST]
+    shortlist.append(cast_as("usual", known[0].game).rule)
     guesses = (guess for each in known if each.rule in shortlist for guess in scheduled_guesses(each))
     return sorted(guesses, key=lambda guess: (guess.free is not None, len(to_find(guess))))
 

@@ -13,7 +13,7 @@ HIGHEST, NUDGE, STEPS, NARROW = 1e15, 1e-5, 12, 0.01
 
 
 def schedule_for(replay: Follower, rounds: Rounds, guess: float) -> Band:
-    """Gauss-Newton steps in its logarithm, from the guess and then from far on either side of it.
+    """Gauss-Newton steps from the guess, from the last round that was solved, and from afar.
 
     The band says how far the value could move without showing.
     """
@@ -29,7 +29,9 @@ def schedule_for(replay: Follower, rounds: Rounds, guess: float) -> Band:
         return np.asarray(np.log((p + error) / (1 - p + error)))
 
     widest = np.maximum(4 * band(found).radius.max(axis=1, keepdims=True), NARROW)
-    for attempt, first in enumerate(np.log([guess, guess / 1e3, guess * 1e3, HIGHEST])):
+    for attempt, value in enumerate([guess, None, None, guess / 1e3, guess * 1e3, HIGHEST, None]):
+        latest = np.maximum.accumulate(np.where(open_rounds[:, 0], 0, np.arange(len(rounds))))
+        first = found[latest] if value is None else np.log(value)
         logs = np.where(open_rounds, first, found).clip(lowest, np.log(HIGHEST))
         for _ in range(STEPS):
             here, nudged = band(logs), band(logs + NUDGE)

@@ -30,6 +30,7 @@ MOST_ROUNDS = 150_000
 
 def _plans(subject: Subject) -> Iterator[Plan]:
     yield Plan("a distribution that swings", partial(_swinging, subject))
+    yield Plan("a distribution that swings slowly", partial(_drifting, subject))
     yield Plan("a lopsided distribution", partial(settled, subject, 3, 12, 8000))
     yield Plan("many arms", partial(settled, subject, 40, 1, 6000))
     yield Plan.spare("a single arm", partial(ordinary, subject, inputs.noisy, 1, 20, 0.1))
@@ -64,6 +65,13 @@ def _swinging(subject: Subject, about: str) -> Trial:
     rows = inputs.repeated([[1, 0, 0.5], [0, 1, 0.5], [0, 1, 0.5], [1, 0, 0.5]], 8000, subject.arms(3))
     rows[0] = np.linspace(0, 0.49, rows.shape[1])  # so that no two arms tie
     return subject.trial(about, rows, 0.3 if subject.game == "bandit" else 0.6)
+
+
+def _drifting(subject: Subject, about: str) -> Trial:
+    """A distribution that is many rounds old is then far from the present one."""
+    return subject.trial(
+        about, inputs.repeated([[0, 1]] * 30 + [[1, 0]] * 60 + [[0, 1]] * 30, 9000, subject.arms(2)), 0.07
+    )
 
 
 def _extreme(subject: Subject, about: str) -> Trial:

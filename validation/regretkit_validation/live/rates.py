@@ -148,7 +148,7 @@ class Rates:
     def _adopt(self, setting: Setting, trial: Trial) -> None:
         if setting.free:
             self._settings.clear()
-        if setting.formulas != self.first.formulas and setting.varies:
+        if setting.free or (setting.formulas != self.first.formulas and setting.varies):
             self.first, self._tunings = setting, {}
         self._settings[self._key(trial.arms, trial.horizon, trial.supplied)] = setting
         self._steady = bool(setting.free or self.bench.implementation.picker)
