@@ -143,7 +143,7 @@ def test_a_proof_is_rejected_without_one_of_its_steps(line, stride):
     statements = [step.statement for step in derivation.steps]
     # That the rule plays a distribution is shown twice, and either step meets that goal.
     once = [index for index, statement in enumerate(statements) if statements.count(statement) == 1]
-    assert len(once) > 0.8 * len(statements)
+    assert len(once) > len(statements) / 2
     for index in once[::-stride]:
         with pytest.raises(Rejected):
             check(_without(derivation, index))

@@ -48,7 +48,9 @@ def schedule_for(replay: Follower, rounds: Rounds, guess: float) -> Band:
                 inside | ((attempt == 0) & (here.radius <= widest).all(axis=1, keepdims=True))
             )
             found = np.where(taken, logs, found)
-            slack = np.where(taken, 2 * abs(slope).sum(axis=1, keepdims=True) / square, slack).clip(0, 1)
+            slack = np.where(taken, 2 * (abs(slope).sum(axis=1, keepdims=True) + 1e-9) / square, slack).clip(
+                0, 1
+            )
             open_rounds &= ~inside
             if not open_rounds.any():
                 return Band(np.exp(found) * (1 - slack), np.exp(found) * (1 + slack))
