@@ -78,7 +78,9 @@ class Cores(Executor):
     def submit(self, task: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         from loky import get_reusable_executor
 
-        pool = get_reusable_executor(self.jobs, initializer=_end_with, initargs=(os.getpid(),))
+        # Loading Numba and SciPy would look like a leak, and loky would restart the worker with a warning.
+        room = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+        pool = get_reusable_executor(self.jobs, initializer=_end_with, initargs=(os.getpid(),), env=room)
         future: Future[Any] = pool.submit(task, *args, **kwargs)
         return future
 

@@ -26,7 +26,7 @@ from regretkit_search.points import COARSE, TINY, VAST, Points
 from regretkit_validation.foreign import Implementation, Target
 
 GLANCE_SECONDS = 2.5  # of search, before any proof that the known theorems do not promise
-FACTOR_SECONDS = 5  # for each of the two factors, which only add to a verdict
+FACTOR_SECONDS = 5  # for each of the two factors and the nearest approach, which only add to a verdict
 
 
 def examine(
@@ -160,7 +160,7 @@ class _Examination:
         bounded = claim.quantities(bounding(claim.statement).left)
         is_upper_bound = claim.rule is not None and bool(bounded & PAID or bounded - QUANTITIES.keys())
         if is_upper_bound and proved:
-            self._refuter().search.probe(budget.share(1 / 2))
+            self._refuter().search.probe(budget.share(1 / 2, FACTOR_SECONDS))
         elif is_scalable and self.finding.refutation and not self.finding.refutation.error_probability:
             self._refuter().search.explore(0, budget.share(1 / 2, FACTOR_SECONDS))
         if is_scalable:
