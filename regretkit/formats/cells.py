@@ -76,7 +76,8 @@ class Cells:
         if list(chosen) == list(range(len(self.titles))):
             return self
         titles = [self.titles[column] for column in chosen]
-        return replace(self, starts=self.starts[:, chosen], ends=self.ends[:, chosen], titles=titles)
+        starts, ends = self.starts.take(chosen, axis=1), self.ends.take(chosen, axis=1)
+        return replace(self, starts=starts, ends=ends, titles=titles)
 
     def first(self, rows: int) -> "Cells":
         return replace(self, starts=self.starts[:rows], ends=self.ends[:rows], lines=self.lines[:rows])
@@ -127,22 +128,25 @@ class Cells:
     def _alike(self) -> Iterator[tuple[Array, re.Match[str], Array]]:
         """Groups of numerals with one spelling: where they are, that spelling parsed, and their bytes."""
         starts, lengths = self.starts.ravel(), (self.ends - self.starts).ravel()
-        spellings = self.text.translate(_BLANK_DIGITS)
         counts = np.bincount(lengths.clip(max=_LONGEST))
         for length in filter(counts.__getitem__, range(1, min(len(counts), _LONGEST))):
             where = np.flatnonzero(lengths == length)
-            texts, blanked = _windows(self.text, length), _windows(spellings, length)
-            for _ in range(_SPELLINGS):
-                found = blanked[starts[where]]
-                first = found[:1].tobytes()
-                alike = (
-                    np.ones(len(found), bool) if found.tobytes() == first * len(found) else found == found[0]
-                )
-                same, where = where[alike], where[~alike]
-                if match := NUMERAL.fullmatch(first.decode("latin-1")):
-                    yield same, match, texts[starts[same]].view(np.uint8).reshape(-1, length)
-                if not len(where):
-                    break
+            for same, spelling, texts in _by_spelling(where, _windows(self.text, length)[starts[where]]):
+                if match := NUMERAL.fullmatch(spelling.decode("latin-1")):
+                    yield same, match, texts.view(np.uint8).reshape(-1, length)
+
+
+def _by_spelling(where: Array, texts: Array) -> Iterator[tuple[Array, bytes, Array]]:
+    """The places and the texts that share each of the first few spellings."""
+    for _ in range(_SPELLINGS):
+        spellings = texts.tobytes().translate(_BLANK_DIGITS)
+        first = spellings[: texts.itemsize]
+        if spellings == first * len(texts):
+            yield where, first, texts
+            return
+        alike = np.frombuffer(spellings, texts.dtype) == np.void(first)
+        yield where[alike], first, texts[alike]
+        where, texts = where[~alike], texts[~alike]
 
 
 def _windows(text: bytes, length: int) -> Array:

@@ -30,7 +30,7 @@ class Printed:
             self.significant = max(self.significant, len(str(np.abs(numbers.digits[inner]).max())))
             self.largest = max(self.largest, float(np.abs(shown).max()))
             with np.errstate(over="ignore"):
-                self.single &= bool(np.allclose(shown.astype(np.float32), shown, rtol=1e-14, atol=0))
+                self.single = self.single and np.allclose(shown.astype(np.float32), shown, rtol=1e-14, atol=0)
             if len(self.distinct) <= FEW:
                 self.distinct.update(np.unique(shown)[: FEW + 1].tolist())
 

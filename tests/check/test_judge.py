@@ -187,6 +187,24 @@ def test_a_lost_weight_is_seen_though_every_step_follows_from_the_last():
     assert 1500 < check.round <= 1601
 
 
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [("hedge", lambda c: -0.01 * c), ("multiplicative-weights", lambda c: np.log1p(-0.01 * c))],
+)
+@pytest.mark.parametrize("leak", [0, 1e-4])
+def test_a_slow_leak_is_seen_after_rounded_costs_have_made_the_bands_wide(name, step, leak):
+    costs = np.random.default_rng(0).random((200_000, 2))
+    costs[1::2] = costs[::2, ::-1]
+    steps = step(costs + np.array([4.9e-4, -4.9e-4]))  # as they were before they were rounded
+    steps[190_000:, 1] -= leak
+    scores = steps.cumsum(axis=0) - steps
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    rounds = Rounds("full", costs, (weights / weights.sum(axis=1, keepdims=True)).round(3))
+    setting = SizedRule(LIBRARY[name], 2, len(rounds), tune(LIBRARY[name], eta="0.01").parameters)
+    found = judged(setting, [rounds], Precision(5e-4, cost=5e-4))
+    assert found.departure.round > 190_000 if leak else found.departure is None
+
+
 @pytest.mark.parametrize("size", [1, 150, 300])
 def test_one_wrong_round_is_found_wherever_the_chunks_end(size):
     rounds = played(correct.Hedge, "hedge", eta=0.1)

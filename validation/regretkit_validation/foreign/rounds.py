@@ -80,17 +80,15 @@ class Rounds:
                 (int(rows[0]), f"the arm played has probability {played[rows[0]]:g}") if len(rows) else None
             )
         with np.errstate(invalid="ignore", over="ignore"):
-            sums = self.probabilities.sum(axis=1)
+            sums = np.einsum("ij->i", self.probabilities)
         summed = abs(sums - 1) <= min(SUM_SLACK * self.width, 0.5)
-        rows = np.flatnonzero(~summed | (self.probabilities < -1e-6).any(axis=1))
-        if not len(rows):
+        negative = self.probabilities < -1e-6
+        if summed.all() and not negative.any():
             return None
-        row = int(rows[0])
+        row = int((~summed | negative.any(axis=1)).argmax())
         if not np.isfinite(self.probabilities[row]).all():
-            return (
-                row,
-                f"a probability is {'NaN' if np.isnan(self.probabilities[row]).any() else 'not finite'}",
-            )
-        return row, "a probability is negative" if summed[
-            row
-        ] else f"the probabilities sum to {sums[row]:.6g}"
+            kind = "NaN" if np.isnan(self.probabilities[row]).any() else "not finite"
+            return row, f"a probability is {kind}"
+        if summed[row]:
+            return row, "a probability is negative"
+        return row, f"the probabilities sum to {sums[row]:.6g}"

@@ -109,10 +109,20 @@ def followed(setting: SizedRule, records: Iterable[Rounds], precision: Precision
                     guess = float(np.median(schedule.middle[-9:]))
                 part = Stretch(replay, rounds, schedule)
                 if part.is_blunt and may_step and rounds.shows == "distribution":
-                    rule = stepwise(setting.rule)
-                    steps = Stretch(before.continued_as(rule), rounds) if rule else part
-                    part = steps if steps.kept < len(rounds) or len(steps.sharp) > len(part.sharp) else part
+                    part = _step_by_step(part, before, replay)
             yield part
+
+
+def _step_by_step(blunt: Stretch, before: Follower, after: Follower) -> Stretch:
+    """The same rounds, each judged from the last. What that shows of the state sharpens the later bands."""
+    if not (reading := stepwise(before.setting.rule)):
+        return blunt
+    stepping = before.continued_as(reading.rule)
+    steps = Stretch(stepping, blunt.rounds)
+    is_worth_it = len(blunt.rounds) >= blunt.rounds.width  # it takes Python a step for each arm
+    if is_worth_it and not (after.has_shadows or stepping.has_shadows):
+        reading.narrow(after.spans_of(reading.name), stepping.spans_of(reading.name))
+    return steps if steps.kept < len(blunt.rounds) or len(steps.sharp) > len(blunt.sharp) else blunt
 
 
 def _mismatch(t: int, part: Stretch) -> Symptom:

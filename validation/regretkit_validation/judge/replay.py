@@ -109,6 +109,10 @@ class Follower:
         other._lanes[0] = min(self._lanes[0], 1)
         return other
 
+    def spans_of(self, name: Term) -> Array:
+        """Of a vector of the state. It is no copy."""
+        return np.asarray(self._states[0, self.tape.state.index(name)])
+
     @property
     def has_shadows(self) -> bool:
         """Whether its bands rest on an estimate of the errors that feed back."""

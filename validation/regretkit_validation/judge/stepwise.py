@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
+
+import numpy as np
 
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.algorithms.invariance import is_scale_free, is_shift_free
@@ -10,10 +13,43 @@ from regretkit_reference.algorithms.rule import Assignment
 from regretkit_reference.formula import Call, Term, call
 from regretkit_reference.formula.algebra import distinct_parts, linear_in
 from regretkit_reference.formula.vocabulary import P, is_vector, names_in
+from regretkit_validation.foreign.rounds import Array
+from regretkit_validation.judge import spans
+from regretkit_validation.judge.spans import Span
+from regretkit_validation.judge.vectors import get, put
+
+_ROUNDING = 2.0**-50  # the kit's own
+
+
+class Stepwise(NamedTuple):
+    rule: Rule
+    name: Term  # the vector of the state that is read back
+    logarithmic: bool  # whether the play shows it up to a common term, or else a common factor
+
+    def narrow(self, kept: Array, read: Array) -> None:
+        """Keeps of one enclosure of the vector what another allows. Only its differences or ratios matter."""
+        apart, together = (_difference, spans.added) if self.logarithmic else (_ratio, spans.multiplied)
+        widths = (read[:, 1] - read[:, 0]) / (1 if self.logarithmic else abs(read[:, 0]))
+        best = int(np.nan_to_num(widths, nan=np.inf).argmin())
+        own, shown = get(kept, best), get(read, best)
+        level = own[0], own[0], own[2]  # the allowance for rounding grows with it, so it stays where it was
+        if not np.isfinite([widths[best], own[0]]).all() or (own[0] <= 0 and not self.logarithmic):
+            return
+        for arm in range(len(kept)):
+            gap = spans.meet(apart(get(read, arm), shown), apart(get(kept, arm), own))
+            put(kept, arm, level if arm == best else together(level, gap, _ROUNDING))
+
+
+def _difference(x: Span, y: Span) -> Span:
+    return spans.added(x, spans.negated(y), _ROUNDING)
+
+
+def _ratio(x: Span, y: Span) -> Span:
+    return spans.divided(x, y, _ROUNDING)
 
 
 @cache
-def stepwise(rule: Rule) -> Rule | None:
+def stepwise(rule: Rule) -> Stepwise | None:
     """None unless its play is linear in some weights' shares, and those give one vector of the state."""
     recurrence = written_out(rule)
     for part in distinct_parts(recurrence.play):
@@ -26,7 +62,8 @@ def stepwise(rule: Rule) -> Rule | None:
             if logarithmic or is_scale_free(recurrence, name):
                 found = _solved(weights, (P - line[1]) / line[0], name, logarithmic)
                 if found is not None:
-                    return replace(rule, update=(Assignment(name, found), *rule.update))
+                    update = Assignment(name, found), *rule.update
+                    return Stepwise(replace(rule, update=update), name, logarithmic)
     return None
 
 

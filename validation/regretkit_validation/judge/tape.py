@@ -81,6 +81,7 @@ class Listing(NamedTuple):
 class Tape:
     listing: Listing
     constants: Mapping[Term, int]  # the slots of numbers and of names that stay the same
+    state: tuple[Term, ...]
     fed: tuple[Term, ...]
     reads_play: bool
     has_root: bool
@@ -125,6 +126,7 @@ def tape_of(rule: Rule, formulas: Formulas, also_fed: tuple[Term, ...] = ()) -> 
     return Tape(
         listing,
         writer.constants,
+        state,
         fed,
         anchored or not used.isdisjoint((PLAYED, GUESSED)),
         any(isinstance(x, Call) and x.function == "solve" for x in distinct_parts(*recurrence.beside())),
