@@ -26,6 +26,7 @@ from regretkit_proofs.kernel.translation import Meaning, Need, compared, transla
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.claim import COMPARATOR, LOWER_BOUNDS, MEANS, QUANTITIES, Claim
 from regretkit_reference.claim.form import calls_of
+from regretkit_reference.claim.language import FALLING
 from regretkit_reference.formula import Call, Comparison, Symbol, Term, call
 from regretkit_reference.formula.algebra import ONE, distinct_parts, factors
 from regretkit_reference.formula.vocabulary import COST, name_of
@@ -195,7 +196,10 @@ def _tune(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
         if rule.parameters[name].is_vector:
             require(name not in TAKEN and Language({}).arity(name) is None, f"two things are named {name}")
             setting.processes[name] = Process(1, SURE)
-    formulas = {rule.parameters[name].symbol: translated(x, meanings) for name, x in claim.parameters.items()}
+    formulas = {
+        rule.parameters[name].symbol: translated(x, meanings | _falling(setting, name, x))
+        for name, x in claim.parameters.items()
+    }
     for symbol, formula in formulas.items():
         is_constant = isinstance(symbol, Symbol) and "t" not in free(formula.term)
         meanings[symbol] = Meaning(symbol if is_constant else formula.term)
@@ -210,6 +214,16 @@ def _tune(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
                 condition, _ = compared(each, meanings | formulas)
                 setting.facts[f"range {number} of {name}"] = GameSequent(condition)
     return needs
+
+
+def _falling(setting: Setting, parameter: str, formula: Term) -> dict[Term, Meaning]:
+    """An unknown sequence for this parameter, from round 0 on. It is fixed before play, and never rises."""
+    if FALLING not in formula.parts():
+        return {}
+    name = f"falling_{parameter}"
+    setting.processes[name] = Process(1, SURE)
+    setting.state({f"falling {parameter}": f"{name}(t) <= {name}(t - 1)"})
+    return {FALLING: Meaning(call(name, t))}
 
 
 def _stated(setting: Setting, claim: Claim) -> tuple[Comparison, list[Comparison], list[Need]]:

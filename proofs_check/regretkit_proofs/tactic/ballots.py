@@ -25,7 +25,7 @@ from regretkit_proofs.tactic.terms import (
     outwardly_swapped,
     over_arms,
 )
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, Workspace
+from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, replaced
 from regretkit_reference.formula.vocabulary import name_of
@@ -149,3 +149,17 @@ def misled(work: Workspace, vote: Vote, mistake: CitedFact) -> CitedFact:
     goal = at_most(over_arms(weights) / 2, over_arms(weights * COST))
     parts = [(1 / (2 * vote.scale), follows), (ONE / 2, plain.summed(each))]
     return plain.combine(goal, "half of the weight erred", parts, [wrong])
+
+
+def outvoted(work: Workspace) -> PendingLemma:
+    """The same in any round, with or without a mistake."""
+    vote = vote_of(work)
+    erring = over_arms(vote.weights * COST)
+    goal = at_most(LOSS * over_arms(vote.weights), 2 * erring)
+
+    def with_loss(inner: Workspace, loss: CitedFact) -> CitedFact:
+        right = loss.statement.right == ZERO
+        fact = inner.show(at_most(ZERO, erring)) if right else misled(inner, vote, loss)
+        return inner.step(goal, "a mistake needs half of the weight", [loss, fact])
+
+    return PendingLemma(goal, lambda inner: for_each_value(inner, LOSS, with_loss))

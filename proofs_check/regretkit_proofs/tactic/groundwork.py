@@ -48,6 +48,7 @@ _ABOUT_THE_GAME = (
     "c is",
     "u is",
     "range ",
+    "falling ",
     "p is",
     "advice is",
     "outcome is",

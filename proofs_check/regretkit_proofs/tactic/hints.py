@@ -10,7 +10,7 @@ from regretkit_proofs import prover
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import GameSequent, T, calls_among, free, mapped, t
 from regretkit_proofs.kernel.translation import Meaning, process, translated
-from regretkit_proofs.tactic import drawing, groundwork, play, supermartingales, totals
+from regretkit_proofs.tactic import ballots, drawing, groundwork, play, supermartingales, totals
 from regretkit_proofs.tactic.carrying import Invariant, carried
 from regretkit_proofs.tactic.deduction import means
 from regretkit_proofs.tactic.deduction.cases import Deduction
@@ -280,6 +280,9 @@ class HintedProof:
         )
         for each in hypotheses:
             deduction.learn(each)
+        if "code: guess" in work.setting.facts:
+            with suppress(*DEAD_ENDS):
+                deduction.learn(ballots.outvoted(work))
         stated = total(x for each in invariants for x in (each.margin, earlier(each.margin)))
         with suppress(*DEAD_ENDS):
             scope, show = deduction.scope(work), deduction.show

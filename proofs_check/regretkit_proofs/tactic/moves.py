@@ -44,6 +44,13 @@ def in_terms_of_the_play(rewriter: Rewriter, x: Term) -> Iterator[BoundingMove]:
         )
 
 
+def in_terms_of_the_share(rewriter: Rewriter, x: Term) -> Iterator[BoundingMove]:
+    """If in some rounds p has no part of q, then q cannot be written in terms of p: do the opposite."""
+    mixture = rewriter.work.mixture
+    if mixture and mixture.inverse is None and {P, mixture.share} <= set(distinct_parts(x)):
+        yield BoundingMove(x, "write out the mixture", list, rewriter=rewriter.also([mixture.play]))
+
+
 def by_lemmas(rewriter: Rewriter, x: Term) -> Iterator[BoundingMove]:
     """Cancel a part of x against a hint, or against the hypothesis of an induction."""
     work, algebra = rewriter.work, rewriter.algebra

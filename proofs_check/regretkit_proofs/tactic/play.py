@@ -96,9 +96,9 @@ def core_of(work: Workspace) -> Core | None:
     if atom != P and atom not in work.distributions:
         learn(work, by_the_code(equal(over_arms(atom), ONE)))
         inverse = by_the_code(equal(atom, algebra.normal((P - fixed) / share)))
-        work.mixture = MixedPlay(
-            atom, fixed, inverse if work.samples.holds(at_most(ZERO, share, strict=True)) else None
-        )
+        invertible = work.samples.holds(at_most(ZERO, share, strict=True))
+        mixed = by_the_code(equal(P, share * atom + fixed))
+        work.mixture = MixedPlay(atom, fixed, inverse if invertible else None, mixed)
     return Core(formula, atom, weights if in_proportion else None)
 
 

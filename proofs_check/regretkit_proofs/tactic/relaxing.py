@@ -7,7 +7,7 @@ from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.tactic import estimates, fitting, sums
 from regretkit_proofs.tactic.algebra import product
 from regretkit_proofs.tactic.knowledge import by_arithmetic
-from regretkit_proofs.tactic.moves import BoundingMove, by_lemmas, in_terms_of_the_play
+from regretkit_proofs.tactic.moves import BoundingMove, by_lemmas, in_terms_of_the_play, in_terms_of_the_share
 from regretkit_proofs.tactic.rewriting import Rewriter
 from regretkit_proofs.tactic.terms import at_most, is_call
 from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact
@@ -67,5 +67,6 @@ def _moves(rewriter: Rewriter, x: Term, strict: bool, curved: bool) -> Iterator[
     for place in estimates.places(rewriter, x):
         yield from estimates.moves(rewriter, x, place)
     yield from in_terms_of_the_play(rewriter, x)
+    yield from in_terms_of_the_share(rewriter, x)
     yield from sums.moves(rewriter, x, strict)
     yield from () if curved else fitting.moves(rewriter, x)

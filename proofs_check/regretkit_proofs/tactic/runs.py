@@ -175,6 +175,9 @@ class Samples:
                 return np.where(operands[0] == 0, operands[1], operands[0] > 0)
             case "when":
                 return np.where(operands[0] > 0, operands[1], np.where(operands[0] <= 0, operands[2], np.nan))
+            case name if name.startswith("falling_") and self.is_sure(x):  # in steps, and at times below 0
+                level, pace = np.random.default_rng(list(name.encode())).random((2, len(self.present), 1, 1))
+                return 10 ** (1 - 3 * level) / (1 + np.floor(2 * pace * operands[0])) ** (2 * pace) - 0.01
         return self._of_the_game(x, operands)
 
     def _of_the_game(self, x: Call, operands: list[Array]) -> object:

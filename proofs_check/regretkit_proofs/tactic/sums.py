@@ -98,7 +98,7 @@ def _majorants(rewriter: Rewriter, summand: Term, rest: Term) -> Iterator[Term]:
     if COST in unknowns(summand) and low is not None and high is not None:
         least, most = (outwardly_swapped(summand, {COST: term(end)}) for end in (low, high))
         yield from (most, least, least + (COST - low) * (most - least) / (high - low))
-    smooth = not calls_among(distinct_parts(summand), "max", "min", "abs")
+    smooth = not any(map(on_arm, calls_among(distinct_parts(summand), "max", "min", "abs")))
     if smooth and COST in unknowns(summand) and LOSS in unknowns(rest):  # as for a variance
         yield outwardly_swapped(summand, {COST: LOSS}) + outwardly_swapped(
             slope(summand, COST), {COST: LOSS}

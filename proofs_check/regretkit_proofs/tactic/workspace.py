@@ -47,6 +47,7 @@ class MixedPlay(NamedTuple):
     share: Term
     fixed: Term
     inverse: PendingLemma | None  # the share in terms of the play, unless that multiple may be 0
+    play: PendingLemma  # the play in terms of the share
 
 
 class Workspace:

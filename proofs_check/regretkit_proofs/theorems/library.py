@@ -16,7 +16,9 @@ from regretkit_reference.adversary import AdversaryClass
 from regretkit_reference.algorithms import LIBRARY, Game
 from regretkit_reference.claim import EVERY, Claim, CostRange, read_comparison, read_conditions
 from regretkit_reference.claim.hints import hinted
-from regretkit_reference.formula import Comparison, Term, parse
+from regretkit_reference.claim.language import FALLING, read_term
+from regretkit_reference.formula import Comparison, Term
+from regretkit_reference.formula.algebra import replaced
 
 _SIZES = read_conditions("K >= 1 and T >= 1")
 
@@ -62,7 +64,10 @@ class KnownTheorem:
 
 def _theorem(entry: TheoremEntry, name: str, settings: list[tuple[str, Game]]) -> KnownTheorem:
     statement, given = read_comparison(entry.claim), read_conditions(entry.given) if entry.given else ()
-    schedules = {key: parse(formula) for key, formula in entry.parameters.items()}
+    schedules = {
+        key: replaced(read_term(formula), {read_term("falling(t)"): FALLING})
+        for key, formula in entry.parameters.items()
+    }
     claims = tuple(
         Claim(statement, given, learner, game, entry.adversary, schedules, _costs(entry, game))
         for learner, game in settings

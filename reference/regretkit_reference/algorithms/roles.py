@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from regretkit_reference.algorithms.library import LIBRARY, library_name
+from regretkit_reference.algorithms.library import LIBRARY
 from regretkit_reference.algorithms.rule import Rule
 from regretkit_reference.algorithms.tuning import Tuned, tune
 from regretkit_reference.formula import Term
@@ -39,8 +39,3 @@ def title(name: str) -> str:
     """A rule's name, as a sentence would have it."""
     plain = name.replace("-", " ").capitalize() if name in LIBRARY else name
     return str(_roles()["titles"].get(name, plain))
-
-
-def falling_bound(rule: Rule) -> str | None:
-    bound: str | None = _roles()["falling"].get(library_name(rule))
-    return bound

@@ -8,7 +8,7 @@ from typing import Literal
 
 from regretkit_reference.formula import Call, Comparison, Symbol, Term
 from regretkit_reference.formula.parsing import MAX_DEPTH, OpenReader
-from regretkit_reference.formula.vocabulary import vector
+from regretkit_reference.formula.vocabulary import t, vector
 
 CostRange = Literal["unit", "binary", "signed", "nonnegative", "real"]
 
@@ -33,6 +33,8 @@ LEAST_GAP = Symbol("least_gap")
 # previous(x), next(x), u(i) and mean(i), under names that no rule can have taken.
 PREVIOUS, NEXT = "a round earlier", "after the update"
 COMPARATOR, MEANS = vector("the comparator"), vector("the mean cost")
+# In a parameter's formula: any sequence that never rises. No run can play it, so no claim file can name it.
+FALLING = Call("a falling sequence", (t,))
 
 
 class ClaimReader(OpenReader):

@@ -13,7 +13,7 @@ from regretkit_reference.algorithms.recurrence import written_out
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.algorithms.tuning import parameter_formula, resolved
 from regretkit_reference.claim.form import Form, Hints, calls_of, rests_on_a_draw
-from regretkit_reference.claim.language import LEAST_GAP, QUANTITIES, SUM, CostRange
+from regretkit_reference.claim.language import FALLING, LEAST_GAP, QUANTITIES, SUM, CostRange
 from regretkit_reference.claim.meaning import Meanings
 from regretkit_reference.claim.plain import at_every_arm, at_one_arm, outermost, plain, plainly
 from regretkit_reference.claim.watching import Watched, watched
@@ -22,7 +22,7 @@ from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, 
 from regretkit_reference.formula.algebra import ONE, ZERO, equal, replaced
 from regretkit_reference.formula.evaluation import is_plain
 from regretkit_reference.formula.terms import ATOM, text
-from regretkit_reference.formula.vocabulary import SEEN, i, is_timed, is_vector, vector
+from regretkit_reference.formula.vocabulary import SEEN, i, is_timed, is_vector, t, vector
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Basis = Literal["certified", "statistical"]
@@ -156,7 +156,7 @@ class Claim:
             raise InputError(f"the parameter {name} cannot depend on {min(used)}")
         if self.rule is not None:
             own = formula.symbols() - {"t", "i", *self._parameters}
-            parameter_formula(self.rule, name, formula, list(map(Symbol, own)))
+            parameter_formula(self.rule, name, replaced(formula, {FALLING: t}), list(map(Symbol, own)))
 
     @property
     def known_as(self) -> str | None:

@@ -1,11 +1,13 @@
 """Whether a learner's own tuning gives regret of the right order, by a theorem at its measured parameters."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from regretkit_proofs.theorems.falling import at_rates, falling_theorem
+from regretkit_proofs.theorems.library import KnownTheorem
 from regretkit_reference.algorithms import Rule
-from regretkit_reference.algorithms.roles import falling_bound
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_reference.formula import parse
@@ -60,8 +62,8 @@ def tuning_constant(subject: Subject, budget: Budget) -> str:
     """
     rule = subject.rule
     assert rule is not None
-    falling = falling_bound(rule)
-    proved = bool(falling) if subject.varies else theorem_for(rule) is not None
+    falling = falling_theorem(rule)
+    proved = (falling if subject.varies else theorem_for(rule)) is not None
     if not proved and not _departs_from_defaults(subject):
         return ""
     widths = sorted(set(map(subject.arms, ARMS)))
@@ -73,9 +75,9 @@ def tuning_constant(subject: Subject, budget: Budget) -> str:
     if not proved:
         return ""
     order = ORDERS[subject.game]
+    bound = partial(_while_falling, falling) if falling and subject.varies else partial(_while_fixed, rule)
     constant = max(
-        _bound(rule, {"K": arms, "T": horizon}, course, falling if subject.varies else None)
-        / approximate(parse(order), {"K": arms, "T": horizon})
+        bound({"K": arms, "T": horizon}, course) / approximate(parse(order), {"K": arms, "T": horizon})
         for (arms, horizon), course in courses.items()
     )
     if not constant * approximate(parse(order), {"K": widths[0], "T": horizons[1]}) < horizons[1] / 2:
@@ -106,8 +108,8 @@ def _matches_default_bound(rule: Rule, courses: dict[tuple[int, int], Course]) -
     """Whether the theorem gives no more at its tuning than at the rule's own, at every size."""
     for (arms, horizon), course in courses.items():
         size, usual = {"K": arms, "T": horizon}, frozen(rule, arms, horizon, horizon).parameters()
-        own = _bound(rule, size, {name: np.array([value]) for name, value in usual.items()}, None)
-        if not _bound(rule, size, course, None) <= 1.01 * own < horizon:
+        own = _while_fixed(rule, size, {name: np.array([value]) for name, value in usual.items()})
+        if not _while_fixed(rule, size, course) <= 1.01 * own < horizon:
             return False
     return True
 
@@ -139,11 +141,19 @@ def _at(size: tuple[int, int]) -> str:
     return f"K = {size[0]}, T = {size[1]:,}"
 
 
-def _bound(rule: Rule, size: dict[str, int], course: Course, falling: str | None) -> float:
+def _while_falling(theorem: KnownTheorem, size: dict[str, int], course: Course) -> float:
+    rates = {name: _never_rising(name, np.broadcast_to(x, size["T"])) for name, x in course.items()}
+    return at_rates(theorem, size, rates)
+
+
+def _never_rising(name: str, rate: Array) -> Array:
+    if (rate > (1 + SAME) * np.minimum.accumulate(rate)).any():
+        raise Unproved(f"its {name} rises at times, and the rule's theorem is for one that never does")
+    return rate
+
+
+def _while_fixed(rule: Rule, size: dict[str, int], course: Course) -> float:
     values = size | {name: each[-1] for name, each in course.items()}
-    if falling:
-        means = {f"mean_{name}": each.mean() for name, each in course.items()}
-        return float(approximate(parse(falling), values | means))
     theorem, best = theorem_for(rule), np.linspace(0, size["T"], 1025)
     assert theorem is not None
     return float(np.max(theorem.on_cost(values, best) - best))
@@ -168,9 +178,7 @@ def _course(subject: Subject, arms: int, horizon: int, budget: Budget) -> Course
     t = np.arange(1, horizon + 1)[:, None]
     course = {name: np.mean(value + 0.0 * t, axis=1) for name, value in setting.parameters(t).items()}
     if setting.free:
-        course[setting.free] = rate = _traced(subject, setting, budget)
-        if (rate > (1 + SAME) * np.minimum.accumulate(rate)).any():
-            raise Unproved("its rate rises at times, and the rule's theorem is for one that never does")
+        course[setting.free] = _never_rising(setting.free, _traced(subject, setting, budget))
     return course
 
 
