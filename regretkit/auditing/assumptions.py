@@ -148,9 +148,10 @@ def satisfiable(claim: Claim, budget: Budget, offered: Point | None = None) -> b
         real.check(certificate, _FALSE, given, claim.integers)
     except Rejected:
         return False
-    ranges = [str(each) for each in claim.assumptions if each not in claim.given]
-    implied = f" (along with {', '.join(ranges)}, for integers K and T)" if ranges else ""
-    raise InputError(f"nothing satisfies the assumptions {', '.join(map(str, claim.given))}{implied}")
+    stated = ", ".join(map(str, claim.given))
+    ranges = ", ".join(str(each) for each in claim.assumptions if each not in claim.given)
+    implied = f" (along with {ranges}, for integers K and T)" if stated and ranges else ranges
+    raise InputError(f"nothing satisfies the assumptions {stated}{implied}")
 
 
 def example_for(claim: Claim, budget: Budget) -> Point | None:

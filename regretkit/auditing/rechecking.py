@@ -64,7 +64,7 @@ def _answer(work: Callable[[], object], budget: Budget, sender: Connection) -> N
 def _theorem(derivation: Derivation, budget: Budget, example: dict[str, Fraction] | None) -> Theorem:
     """Anything follows from assumptions that nothing meets, so the kernel's word is not enough."""
     theorem = check(derivation, budget)
-    if theorem.claim.given or theorem.claim.free_vectors:
+    if theorem.claim.given or theorem.claim.free_parameters:
         from regretkit.auditing.assumptions import satisfiable
 
         try:

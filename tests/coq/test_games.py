@@ -41,6 +41,7 @@ SETTINGS = [
     "hedge | eta = 2*sqrt(log(K)/t) | | regret <= sqrt(T*log(K))",
     "weighted-majority | beta = 1/2 | | beta <= K",
     "hedge real | | | regret >= 0",
+    "hedge | eta = sqrt(8*log(K)/T) | | regret <= sqrt(T*log(K)/2)",
     "weighted-majority | beta = 1/2 | best <= m | mistakes <= 2.5*m + 3.5*log(K)",
     "any-deterministic bandit | | | regret >= T*(1 - 1/K)",
     "any advice iid | | K >= 2 | regret >= sqrt(T/8)",
@@ -106,6 +107,11 @@ def test_the_page_has_the_rule_line_by_line_and_then_the_statement():
         "Definition statement : Prop := forall K T seeds adversary ties, "
         "assumptions K T seeds -> conclusion K T seeds adversary ties."
     )
+
+
+def test_the_page_shows_that_a_rate_is_defined_without_assuming_it():
+    conclusion = page(source("hedge | eta = 1/sqrt(T) | | cost <= T")).partition("Definition conclusion")[2]
+    assert "eta'" not in conclusion.partition("(")[0] and "(0 <> sqrt T)" in conclusion
 
 
 def test_a_lower_bound_says_that_an_adversary_exists():

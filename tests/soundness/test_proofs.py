@@ -9,12 +9,16 @@ import pytest
 
 import regretkit
 from regretkit.auditing import rechecking
+from regretkit.formats.claim_files import entry
+from regretkit.formats.proof import write_proof
 from regretkit_proofs import prover
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel import Derivation, Rejected, check, real
+from regretkit_proofs.kernel.derivation import ProofStep
 from regretkit_proofs.kernel.real import Certificate
 from regretkit_proofs.kernel.real.rules import Polynomial, Rewrite
+from regretkit_proofs.theorems import derive
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Call, Comparison, Symbol, parse_comparison, parse_conditions, term
@@ -136,6 +140,32 @@ def test_a_certificate_does_not_carry_to_a_false_neighbour(goal, given, old, new
     false = parse_comparison(goal.replace(old, new)), parse_conditions(given.replace(old, new))
     with pytest.raises(Rejected):
         real.check(certificate, *false, budget=Budget.of(60))
+
+
+def from_a_contradiction(claim):
+    """Each of the kernel's goals, from all that the claim itself may assume."""
+    proof = Proof(claim, Budget.of(60), {})
+    *_, (_, assumed) = goals = proof.checker.setting.goals
+    steps = (ProofStep(goal.statement, "anything follows", assuming=assumed) for goal in goals)
+    return proof.derivation(*map(proof.add, steps))
+
+
+def test_a_rate_is_not_assumed_to_be_defined():
+    with pytest.raises(Rejected, match="no step proves 0 <= -T"):
+        check(from_a_contradiction(claim_of("hedge | eta=sqrt(-T) | | regret <= -1")))
+
+
+def test_a_bound_is_not_proved_just_where_its_rate_is_defined():
+    assert derive(claim_of("hedge | eta=sqrt(1e30 - T) | | regret <= 1e30"), Budget.of(2)) is None
+
+
+def test_a_proof_from_a_parameter_s_empty_range_does_not_replay(tmp_path):
+    rule = {"game": "full", "start": ["w(i) = 1"], "play": ["p(i) = 1/K"], "update": ["w(i) = a*w(i)"]}
+    rule["parameters"] = {"a": {"given": ["a > 1", "a < 0"]}}
+    claim = entry({"rule": rule, "claim": "regret <= -1"}).claim
+    write_proof(tmp_path / "p.json", from_a_contradiction(claim))
+    result = regretkit.replay(tmp_path / "p.json")
+    assert result.stands is False and "assumptions K >= 1, T >= 1, a > 1, a < 0" in result.finding.reason
 
 
 def test_a_rate_cannot_be_changed_through_a_variable_in_its_formula():

@@ -82,6 +82,7 @@ class Setting:
     facts: dict[str, GameSequent] = field(default_factory=dict)  # each holds wherever it is defined
     goals: list[GameSequent] = field(default_factory=list)  # the claim comes last
     tuning: list[Comparison] = field(default_factory=list)  # each constant parameter equals its formula
+    tuning_needs: list[Need] = field(default_factory=list)  # what makes those formulas defined
     recurrences: Recurrences | None = None
     # What the names in a claim mean, outside a sum over the rounds and inside one.
     outside: dict[Term, Meaning] = field(default_factory=dict)
@@ -154,9 +155,12 @@ def _against_every(setting: Setting, claim: Claim, afresh: bool) -> None:
     statement, premises, more = _stated(setting, claim)
     rates = setting.tuning
     of_every_arm = [each for each in premises if "i" not in free(each.left - each.right)]
-    assumed = (*claim.conditions, *of_every_arm, *rates)
+    untuned = (*claim.conditions, *of_every_arm)
+    assumed = (*untuned, *rates)
     at_its_arm = (*claim.conditions, *premises, *rates)  # the rule must be defined at the other arms too
-    goals = [GameSequent(each.condition, (*assumed, *each.branches)) for each in needs]
+    # To assume that a parameter equals its formula is to assume that the formula is defined.
+    goals = [GameSequent(x.condition, (*untuned, *x.branches)) for x in setting.tuning_needs]
+    goals += [GameSequent(x.condition, (*assumed, *x.branches)) for x in needs]
     goals += [
         GameSequent(x.condition, (*(assumed if x.every_arm else at_its_arm), *x.branches)) for x in more
     ]
@@ -201,10 +205,13 @@ def _tune(setting: Setting, rule: Rule, claim: Claim) -> list[Need]:
         for name, x in claim.parameters.items()
     }
     for symbol, formula in formulas.items():
-        is_constant = isinstance(symbol, Symbol) and "t" not in free(formula.term)
-        meanings[symbol] = Meaning(symbol if is_constant else formula.term)
-        setting.tuning += [Comparison(symbol, "==", formula.term)] * is_constant
-        needs += formula.needs
+        if isinstance(symbol, Symbol) and "t" not in free(formula.term):
+            meanings[symbol] = Meaning(symbol)
+            setting.tuning.append(Comparison(symbol, "==", formula.term))
+            setting.tuning_needs += formula.needs
+        else:
+            meanings[symbol] = Meaning(formula.term)
+            needs += formula.needs
     for name, parameter in rule.parameters.items():
         if name in claim.parameters:
             for condition, more in (compared(each, meanings | formulas) for each in parameter.given):

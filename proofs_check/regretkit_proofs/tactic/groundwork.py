@@ -7,6 +7,7 @@ from itertools import permutations
 
 from regretkit_proofs import prover
 from regretkit_proofs.drafting.proof import Proof
+from regretkit_proofs.kernel.derivation import ProofStep
 from regretkit_proofs.kernel.language import GameSequent, K, calls_among, exposed, t
 from regretkit_proofs.kernel.translation import process
 from regretkit_proofs.tactic import play
@@ -291,6 +292,8 @@ def _established_together(work: Workspace, guesses: Sequence[Comparison]) -> boo
 
 def reach(work: Workspace, goal: GameSequent) -> int:
     """The number of a step that shows one of the kernel's goals, from that goal's own conditions."""
+    if not set(work.setting.tuning) <= set(goal.conditions):  # a rate is not assumed until it is defined
+        return work.proof.add(ProofStep(goal.statement, "the tuning is defined", assuming=goal.conditions))
     branches = [each for each in goal.conditions if each not in work.standing]
     for branch in branches:
         if never := work.tries(branch.negated()):

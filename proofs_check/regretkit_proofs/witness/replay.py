@@ -79,7 +79,8 @@ def _beaten(witness: Witness, budget: Budget) -> Refutation:
         raise Rejected(f"the rival must be a library rule of the {claim.game} game")
     tuned = Tuned(proved.rule, proved.parameters)
     require(tuned.deterministic or claim.algorithm == "any", "the rival is not deterministic")
-    require(proved.variables == set(SIZES), "the rival's parameters must be fixed")
+    is_fixed = proved.variables == set(SIZES) and not proved.free_parameters
+    require(is_fixed, "the rival's parameters must be fixed")
     wanted = rival_claim(claim, values, tuned)
     require(proved == wanted, "the rival's guarantee does not contradict the claim")
     return Refutation()

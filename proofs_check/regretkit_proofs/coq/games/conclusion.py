@@ -32,8 +32,9 @@ class Conclusion:
                 raise CannotExport("the export cannot plant an arm under an assumption about the game")
             self.others = []
         given = all_spelled_out(goal.conditions)
-        self.shared = [fact for fact in given if not self._varies([fact])]
-        self.premises = self._own(given)  # of one run or one arm
+        untuned = all_spelled_out(each for each in goal.conditions if each not in game.setting.tuning)
+        self.shared = [fact for fact in untuned if not self._varies([fact])]
+        self.premises = self._own(given)  # the tuning, and those of one run or one arm
         self.in_each_run = self._varies([*self.premises, *self.claim.conclusions])
         facts = [fact for each in lemmas.values() for fact in (*each.hypotheses, *each.conclusions)]
         self.variables = game.variables_in([*given, *facts])
@@ -66,6 +67,7 @@ class Conclusion:
             if self.in_each_run:
                 body.introduce([], self.premises, "w t i W N A")
             else:
+                body.introduce([], self.premises)
                 body.say(_SOME_POINT)
             body.use(self.claim)
             body.conclude(self.claim.conclusions)
