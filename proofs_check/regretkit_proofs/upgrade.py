@@ -40,9 +40,7 @@ def upgraded(derivation: Derivation, budget: Budget) -> Derivation:
         ]
         return replace(derivation, steps=tuple(steps))
     with suppress(Rejected, RecursionError):
-        checker = Checker(claim, derivation.adversary, budget)
-        for name, meaning in derivation.notation.items():
-            checker.abbreviate(name, meaning)
+        checker = Checker.of(derivation, budget)
         for place, step in enumerate(steps):
             problems = list(checker.problems(step))
             if len(problems) != len(step.certificates):

@@ -1,10 +1,13 @@
 """Claims outside the catalogue. Each truth follows from a published bound or a short calculation."""
 
+import shutil
 from fractions import Fraction
 
 import pytest
 
 import regretkit
+from coq_checks import rejections
+from regretkit_proofs.coq import page_and_proof
 
 TUNED = {"eta": "sqrt(2*log(K)/T)"}
 BANDIT = {"eta": "sqrt(2*log(K)/(T*K))"}
@@ -108,13 +111,19 @@ def test_a_rate_undefined_at_one_arm_is_bad_input():
 
 
 @pytest.mark.slow
-def test_the_catalogue_gets_its_expected_verdicts_and_all_evidence_replays(tmp_path):
+def test_the_lectures_get_their_verdicts_and_replay_and_coq_accepts_all_the_evidence(tmp_path):
+    """One test, so that each proof is searched for once."""
     audit = regretkit.audit(save=tmp_path, budget=300)
     assert {each.name: each.verdict for each in audit.claims} == {
         each.name: each.entry.expect for each in audit.claims
     }
     assert sum(each.basis == "statistical" for each in audit.claims) == 2
     assert all(regretkit.replay(path).stands for path in tmp_path.iterdir())
+    if not shutil.which("coqc"):
+        pytest.skip("all the evidence stands, but there is no coqc")
+    findings = (each for finding in audit.claims for each in (finding, *finding.steps))
+    exports = {(n, each.name): page_and_proof(each.proof) for n, each in enumerate(findings) if each.proof}
+    assert len(exports) > 10 and rejections(exports) == {}
 
 
 @pytest.mark.interop

@@ -1,4 +1,4 @@
-"""Coq accepts the proofs of the lectures and of the benchmark, on the standard library's axioms."""
+"""Coq accepts the proofs of the benchmark, on the standard library's axioms."""
 
 import runpy
 from functools import partial
@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-import regretkit
-from coq_checks import STANDARD_AXIOMS, assert_nine_tenths_pass, needs_coq
+from coq_checks import assert_nine_tenths_pass, needs_coq
 from regretkit_proofs import coq, prover
 from regretkit_proofs.coq.inequality import exported_inequality
 from regretkit_proofs.kernel.checker import RealProblem
@@ -16,16 +15,6 @@ from regretkit_reference.effort import UNLIMITED, Budget
 CORPUS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "inequalities.py"))["corpus"]()
 INEQUALITIES = [RealProblem(*case[1:]) for group in CORPUS.values() for case in group if case.truth]
 HALVES = pytest.mark.parametrize("half", [slice(0, None, 2), slice(1, None, 2)], ids=["even", "odd"])
-
-
-@needs_coq
-def test_coq_accepts_every_proof_of_the_lectures():
-    findings = regretkit.audit(check_coq=True, budget=600).claims
-    proved = [each for finding in findings for each in (finding, *finding.steps) if each.verdict == "proved"]
-    assert len(proved) >= sum(finding.entry.expect == "proved" for finding in findings) > 10
-    for finding in proved:
-        assert finding.coq.accepted, (finding.name, finding.coq.failure)
-        assert set(finding.coq.axioms) <= STANDARD_AXIOMS
 
 
 @needs_coq

@@ -1,6 +1,6 @@
 """Real arithmetic alone: an inequality that was claimed, or one that a proof about a game needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from regretkit_proofs.coq.library import Export
 from regretkit_proofs.coq.script import Script, conjunction
@@ -28,7 +28,7 @@ def variables_of(facts: Iterable[Comparison]) -> list[str]:
 
 
 def exported_inequality(problem: RealProblem, certificate: Certificate, budget: Budget) -> Export:
-    goal, given, script = problem.goal.ascending(), with_conditions(problem.given), Script(budget)
+    goal, given, script = problem.goal.ascending(), with_conditions(problem.given), Script("claim", budget)
     roots, names = opening(goal, problem.given, problem.integers), variables_of([goal, *given])
     wholes = [f"whole {variable(name)}" for name in names if name in problem.integers]
 
@@ -50,39 +50,35 @@ def exported_inequality(problem: RealProblem, certificate: Certificate, budget: 
     binder = [f"forall {' '.join(map(variable, names))} : R,"] if names else []
     assumed = [*wholes, *map(statement, given)]
     lines = [*binder, *(f"{each} ->" for each in assumed), *(f"{each} /\\" for each in shown)]
-    proof = f"Theorem claim : statement.\n{script.source()}"
-    return Export(_PAGE.format("\n  ".join([*lines, statement(goal)])), proof)
+    return Export(_PAGE.format("\n  ".join([*lines, statement(goal)])), script.source("Theorem", "statement"))
 
 
 class RealLemma:
     """For all values of `variables`, those in `integers` whole, if `given` then `shown`."""
 
-    def __init__(
-        self,
-        goal: Comparison,
-        given: Sequence[Comparison],
-        integers: frozenset[str],
-        proof: Certificate,
-        budget: Budget,
-    ) -> None:
-        self.given, self.shown = with_conditions(given), defined_and_true(goal)
-        self.variables = variables_of([goal, *self.given])
-        script, roots = Script(budget), opening(goal, given, integers)
+    def __init__(self, name: str, problem: RealProblem, proof: Certificate, budget: Budget) -> None:
+        self.name, self.given, self.shown = (
+            name,
+            with_conditions(problem.given),
+            defined_and_true(problem.goal),
+        )
+        self.variables = variables_of([problem.goal, *self.given])
+        script, roots = Script(name, budget), opening(*problem)
         _introduce(script, self.variables, proof, roots)
         script.lines += [f"intro {script.assume(fact)}." for fact in self.given]
         start = len(script.lines)
         Steps(script, iter(proof.steps)).state(roots)
         script.say(f"exact {conjunction([script.proof(fact) for fact in self.shown])}.")
         rounds = any("is_whole" in line for line in script.lines)
-        self.integers = [name for name in self.variables if rounds and name in integers]
+        self.integers = [each for each in self.variables if rounds and each in problem.integers]
         script.lines[start:start] = [f"intro {script.name()}." for _ in self.integers]
-        self._proof = script.source()
+        self.source = script.source("Lemma", self._statement())
 
-    def source(self, name: str) -> str:
+    def _statement(self) -> str:
         binder = f"forall {' '.join(map(variable, self.variables))} : R, " if self.variables else ""
         wholes = [f"whole {variable(each)}" for each in self.integers]
-        claim = " -> ".join([*map(statement, self.given), *wholes, " /\\ ".join(map(statement, self.shown))])
-        return f"Lemma {name} : {binder}{claim}.\n{self._proof}"
+        shown = " /\\ ".join(map(statement, self.shown))
+        return binder + " -> ".join([*map(statement, self.given), *wholes, shown])
 
 
 def _introduce(script: Script, names: list[str], certificate: Certificate, roots: list[Sequent]) -> None:

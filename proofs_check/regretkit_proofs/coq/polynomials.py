@@ -83,7 +83,7 @@ class _Traced(System):
 def by_moves(script: Script, step: Step, sequent: Sequent) -> None:
     denial = sequent.goal.negated()
     shown, denied = script.name(), script.assume(denial)
-    script.say(f"destruct {true_or_false(sequent.goal)} as [{shown} | {denied}].")
+    script.split(true_or_false(sequent.goal), f"[{shown} | {denied}]")
     script.say(f"exact {shown}. exfalso.")
     system = _Traced(sequent, map(read, step.opaque))
     step.fill(system)

@@ -14,7 +14,7 @@ from regretkit_reference.formula import Call, Comparison, Number, Term
 
 SIGNS = {POSITIVE: "Pos", NONNEGATIVE: "Nonneg"}
 _DICHOTOMIES = {"<=": "Rle_or_lt", "<": "Rlt_or_le", "==": "Req_dec"}
-_NAME = re.compile(r"\bH\d+\b")
+_NAME = re.compile(r"\b(?:\w+_)?H\d+\b")
 _ASSERTION = re.compile(r"assert \((H\d+) : .*\) by \(")
 
 
@@ -34,7 +34,7 @@ class SignProof(NamedTuple):
 
 def linearly(*proofs: str) -> str:
     """A tactic for a goal that is a linear consequence of these, once products are multiplied out."""
-    return f"generalize {', '.join(proofs)}; linear" if proofs else "linear"
+    return f"generalize {', '.join(dict.fromkeys(proofs))}; linear" if proofs else "linear"
 
 
 def inline(claim: str, *proofs: str) -> str:
@@ -54,24 +54,32 @@ def conjunction(proofs: Sequence[str]) -> str:
 
 
 class Script:
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, title: str, budget: Budget) -> None:
+        self.title, self.budget = title, budget
         self.lines: list[str] = []
         self.hypotheses: dict[str, Hypothesis] = {}  # by their statements
         self.asserted: dict[str, str] = {}  # the name of each claim that is in scope
-        self._of_numbers: dict[str, str] = {}  # the same, for those that can be shown before all else
-        self._opening: dict[str, str] = {}  # their lines, by name
+        # A claim about numbers alone is a lemma: long numerals among the hypotheses would slow every tactic.
+        self._of_numbers: dict[str, str] = {}  # the name of each
+        self._lemmas: dict[str, str] = {}  # the source of each, by its name
         self._numbers = count(1)
 
-    def source(self) -> str:
-        """Without the assertions that nothing cites."""
-        kept, cited = [], set[str]()
-        for line in reversed([*self._opening.values(), *self.lines]):
+    def source(self, keyword: str, claim: str) -> str:
+        """Without the assertions and the lemmas that nothing cites."""
+        lines: list[str] = []
+        lemmas: list[str] = []
+        cited: set[str] = set()
+        for line in reversed(self.lines):
             asserted = _ASSERTION.match(line)
             if not asserted or asserted[1] in cited:
-                kept.append(line)
+                lines.append(line)
                 cited.update(_NAME.findall(line))
-        return "\n".join(["Proof.", *reversed(kept), "Qed."])
+        for name, lemma in reversed(self._lemmas.items()):
+            if name in cited:
+                lemmas.append(lemma)
+                cited.update(_NAME.findall(lemma))
+        heading = f"{keyword} {self.title} : {claim}."
+        return "\n".join([*reversed(lemmas), heading, "Proof.", *reversed(lines), "Qed."])
 
     def say(self, line: str) -> None:
         self.budget.check()
@@ -89,13 +97,17 @@ class Script:
         if earlier := self._of_numbers.get(claim) or self.asserted.get(claim):
             return earlier
         name = self.name()
-        line = f"assert ({name} : {claim}) by ({tactic})."
-        if VARIABLE.search(line) or not self._opening.keys() >= set(_NAME.findall(tactic)):
+        if VARIABLE.search(f"{claim} {tactic}") or not self._lemmas.keys() >= set(_NAME.findall(tactic)):
             self.asserted[claim] = name
-            self.say(line)
+            self.say(f"assert ({name} : {claim}) by ({tactic}).")
         else:
-            self._of_numbers[claim], self._opening[name] = name, line
+            name = self._of_numbers[claim] = f"{self.title}_{name}"
+            self._lemmas[name] = f"Lemma {name} : {claim}. Proof. {tactic}. Qed."
         return name
+
+    def split(self, proof: str, pattern: str) -> None:
+        """`destruct` would do, but it searches all the hypotheses for the proof."""
+        self.say(f"pose proof {proof} as {pattern}.")
 
     def generalise(self, name: str) -> None:
         """Let the variable stand for a new number, of which nothing is known."""

@@ -105,7 +105,7 @@ class Steps:
         script, sides = self.script, (case, case.negated())
         self.state(premises[:-2])
         names = [script.name() for _ in sides]
-        script.say(f"destruct {true_or_false(case)} as [{' | '.join(names)}].")
+        script.split(true_or_false(case), f"[{' | '.join(names)}]")
         for side, name, premise in zip(sides, names, premises[-2:], strict=True):
             with script.block():
                 script.assume(side, name)
@@ -148,7 +148,7 @@ class Steps:
         raw = {name: basic(value) for name, value in values.items()}
         names = [self.script.assume(_at(fact, raw)) for fact in facts]
         if names:
-            self.script.say(f"destruct ({instance}) as ({' & '.join(names)} & _).")
+            self.script.split(f"({instance})", f"({' & '.join(names)} & _)")
         for fact in facts:
             self.carried(_at(fact, raw), fact.substitute(values))
 

@@ -60,6 +60,14 @@ class Checker:
         for choice in adversary.values():
             self.expanded(choice)
 
+    @classmethod
+    def of(cls, derivation: Derivation, budget: Budget) -> "Checker":
+        """Ready for the derivation's first step."""
+        checker = cls(derivation.claim, derivation.adversary, budget)
+        for name, meaning in derivation.notation.items():
+            checker.abbreviate(name, meaning)
+        return checker
+
     def abbreviate(self, name: str, meaning: Abbreviation) -> None:
         require(self.language.arity(name) is None and name not in self.notation, f"{name} is already in use")
         require(meaning.parameters, f"{name} has no parameters")
@@ -152,9 +160,7 @@ def _inequality(derivation: Derivation, budget: Budget) -> Theorem:
 
 
 def _about_a_game(derivation: Derivation, budget: Budget) -> Theorem:
-    checker, trust = Checker(derivation.claim, derivation.adversary, budget), Trust()
-    for name, meaning in derivation.notation.items():
-        checker.abbreviate(name, meaning)
+    checker, trust = Checker.of(derivation, budget), Trust()
     for number, step in enumerate(derivation.steps, start=1):
         try:
             trust |= checker.accept(step)

@@ -17,9 +17,7 @@ from regretkit_reference.effort import Budget
 
 
 def exported_game(derivation: Derivation, budget: Budget) -> Export:
-    checker = Checker(derivation.claim, derivation.adversary, budget)
-    for name, meaning in derivation.notation.items():
-        checker.abbreviate(name, meaning)
+    checker = Checker.of(derivation, budget)
     checker.proved = [checker.meaning(step) for step in derivation.steps]
     game = Game(derivation.claim, checker.setting)
     adversary = _adversary(game, derivation)
@@ -45,7 +43,7 @@ def exported_game(derivation: Derivation, budget: Budget) -> Export:
         ]
     )
     proof = [
-        *inferences.arithmetic.sources,
+        *(lemma.source for lemma in inferences.arithmetic.lemmas.values()),
         processes.HINTS,
         page.reopened(adversary.definition(page.applied) if adversary else ""),
         processes.chance(game),

@@ -23,8 +23,7 @@ _IN_RANGE = {
 class RealLemmas:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.sources: list[str] = []
-        self._lemmas: dict[RealProblem, tuple[str, RealLemma]] = {}
+        self.lemmas: dict[RealProblem, RealLemma] = {}
 
     def show(
         self,
@@ -37,7 +36,9 @@ class RealLemmas:
         """The problem is what the kernel made of the goal and of what is known."""
         if all(map(body.knows, spelled_out(goal))):
             return
-        name, lemma = self._lemma(problem, proof)
+        if problem not in self.lemmas:
+            self.lemmas[problem] = RealLemma(f"real{len(self.lemmas) + 1}", problem, proof, self.budget)
+        lemma = self.lemmas[problem]
         given = dict.fromkeys([*known, *_ranges(body, [goal, *known])])
         values: dict[Term, Term] = {}
         for pattern, x in zip(sides([problem.goal, *problem.given]), sides([goal, *given]), strict=True):
@@ -49,14 +50,7 @@ class RealLemmas:
         terms = [body.writer.text(values[Symbol(each)]) for each in lemma.variables]
         proofs = [body.proof(concrete(fact)) for fact in lemma.given]
         proofs += [body.whole(values[Symbol(each)]) for each in lemma.integers]
-        body.take(" ".join([name, *terms, *proofs]), [concrete(fact) for fact in lemma.shown])
-
-    def _lemma(self, problem: RealProblem, proof: Certificate) -> tuple[str, RealLemma]:
-        if problem not in self._lemmas:
-            name, lemma = f"real{len(self._lemmas) + 1}", RealLemma(*problem, proof, self.budget)
-            self._lemmas[problem] = name, lemma
-            self.sources.append(lemma.source(name))
-        return self._lemmas[problem]
+        body.take(" ".join([lemma.name, *terms, *proofs]), [concrete(fact) for fact in lemma.shown])
 
 
 def _ranges(body: Body, facts: Sequence[Comparison]) -> list[Comparison]:

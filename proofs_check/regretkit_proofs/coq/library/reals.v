@@ -15,10 +15,6 @@ Proof.
   intros A B. apply (sg_times A). destruct (Req_dec b 0) as [->|N]; [now rewrite Rinv_0|].
   destruct t; simpl in *; [|left|lra]; apply Rinv_0_lt_compat; lra.
 Qed.
-Lemma sg_min {s t a b} : sg s a -> sg t b -> sg (sign_times s t) (Rmin a b).
-Proof. unfold Rmin. destruct s, t, (Rle_dec a b); simpl; lra. Qed.
-Lemma sg_max_left {a} b : sg Pos a -> sg Pos (Rmax a b).
-Proof. unfold Rmax. destruct (Rle_dec a b); simpl; lra. Qed.
 Lemma sg_square a : sg Nonneg (a * a). Proof. simpl; nra. Qed.
 Lemma sg_number k : sg Pos (IZR (Zpos k)). Proof. now apply IZR_lt. Qed.
 Lemma sg_multiple w {a} : sg Zero a -> sg Zero (w * a). Proof. simpl; nra. Qed.

@@ -191,10 +191,7 @@ Lemma whole_min_i {K} f : is_size K -> (forall i, whole i -> whole (f i)) -> who
 Proof. intros S H. apply H, (argmin_is_arm f S). Qed.
 Lemma floor_whole {a} : whole a -> floor a = a.
 Proof. intro W. generalize (whole_gap _ (whole_minus _ _ W (whole_floor a))) (floor_cases a). lra. Qed.
-Lemma whole_square {a} : whole a -> 0 <= a <= 1 -> a ^ 2 = a. Proof. intros W ?. destruct (whole_gap a W); nra. Qed.
 Lemma bit_square b : bit b ^ 2 = bit b. Proof. destruct b; simpl; lra. Qed.
-Lemma square_whole {a} : a ^ 2 = a -> whole a.
-Proof. intro. destruct (Rmult_integral a (a - 1)); [lra | exists 0%Z | exists 1%Z]; lra. Qed.
 Ltac integer := lazymatch goal with
   | |- whole (IZR _) => apply whole_number | |- whole (- _) => apply whole_neg; integer
   | |- whole (_ + _) => apply whole_plus; integer | |- whole (_ - _) => apply whole_minus; integer

@@ -30,8 +30,9 @@ class Ratio:
             raise Rejected("a term divides by zero")
         if any(len(side) > MAX_TERMS or side.total_degree() > MAX_DEGREE for side in (self.top, self.bottom)):
             raise Rejected("a polynomial is too large")
-        common = self.top.gcd(self.bottom) * self.bottom.leading_coefficient()
-        self.top, self.bottom = self.top / common, self.bottom / common
+        if not self.bottom.is_one():
+            common = self.top.gcd(self.bottom) * self.bottom.leading_coefficient()
+            self.top, self.bottom = self.top / common, self.bottom / common
 
     def __add__(self, other: "Ratio") -> "Ratio":
         return Ratio(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
