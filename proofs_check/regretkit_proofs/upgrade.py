@@ -17,7 +17,7 @@ from regretkit_proofs.kernel.real.sequent import Sequent
 from regretkit_proofs.prover.numeric import BITS
 from regretkit_proofs.prover.polynomials import Question
 from regretkit_proofs.prover.search import DEAD_ENDS, MAX_WORK, ProofSearch
-from regretkit_proofs.tactic.groundwork import grounded
+from regretkit_proofs.tactic.setup.opening import grounded
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfReach, OutOfTime

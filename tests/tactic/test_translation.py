@@ -11,7 +11,7 @@ from random_rules import random_rule
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.kernel.language import K, T, read_term
 from regretkit_proofs.kernel.setting import setting_of
-from regretkit_proofs.tactic.runs import SimulatedRuns
+from regretkit_proofs.tactic.core.runs import SimulatedRuns
 from regretkit_reference.algorithms import read_rule, tune
 from regretkit_reference.claim import Claim
 from regretkit_reference.errors import InputError

@@ -7,21 +7,18 @@ from typing import NamedTuple
 from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel import Derivation
 from regretkit_proofs.kernel.language import K
-from regretkit_proofs.tactic import (
-    bounding,
-    groundwork,
-    hints,
-    invariance,
-    tails,
-    tunings,
-)
-from regretkit_proofs.tactic.conclusion import Excess
-from regretkit_proofs.tactic.knowledge import by_cases
-from regretkit_proofs.tactic.one_arm import with_one_arm
-from regretkit_proofs.tactic.regimes import Regime
-from regretkit_proofs.tactic.terms import at_most
-from regretkit_proofs.tactic.tidying import tidied
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, Workspace
+from regretkit_proofs.tactic.core.splitting import by_cases
+from regretkit_proofs.tactic.core.terms import at_most
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Workspace
+from regretkit_proofs.tactic.game import ceilings, tunings
+from regretkit_proofs.tactic.game.one_arm import with_one_arm
+from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.notation import with_notation
+from regretkit_proofs.tactic.pathwise import every_run, hints
+from regretkit_proofs.tactic.setup import opening
+from regretkit_proofs.tactic.setup.parameters import simple_conditions, vanishes_with_one_arm
+from regretkit_proofs.tactic.strategies import Strategies
+from regretkit_proofs.tactic.tails import tail_bounds
 from regretkit_reference.claim import LOWER_BOUNDS, Claim
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
@@ -41,7 +38,7 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
         return Attempt()
     try:
         proof = Proof(claim, budget, {})
-        work = groundwork.opened(proof)
+        work = opening.opened(proof)
         reached = hints.reach(work, work.setting.goals[:-1])
     except OutOfTime:
         return Attempt()
@@ -50,9 +47,9 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
             remarks=(f"the rule and the claim were not shown to be defined in every run: {error}",)
         )
     with suppress(OutOfTime, *DEAD_ENDS):
-        last = groundwork.restated(work, _whole_claim(work), work.setting.goals[-1].conditions)
-        return Attempt(tidied(proof.derivation(*reached, last)), _on_hints(work.remarks))
-    rounds = [each for each in work.remarks if each.startswith(bounding.ONE_ROUND)]
+        last = opening.restated(work, _whole_claim(work), work.setting.goals[-1].conditions)
+        return Attempt(with_notation(proof.derivation(*reached, last)), _on_hints(work.remarks))
+    rounds = [each for each in work.remarks if each.startswith(ceilings.ONE_ROUND)]
     return Attempt(
         remarks=(
             *_on_hints(work.remarks),
@@ -62,46 +59,46 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
 
 
 def _on_hints(remarks: Sequence[str]) -> tuple[str, ...]:
-    return tuple(each for each in dict.fromkeys(remarks) if not each.startswith(bounding.ONE_ROUND))
+    return tuple(each for each in dict.fromkeys(remarks) if not each.startswith(ceilings.ONE_ROUND))
 
 
 def _whole_claim(work: Workspace) -> CitedFact:
     def in_every_run(statement: Comparison) -> CitedFact:
         inner = work.assuming()
         inner.statement = statement
-        return _claim(Excess(inner))
+        return _claim(Target(inner))
 
-    if (chance := tails.chance_in(work)) is not None:
-        return tails.bounded_chance(work, chance, in_every_run)
-    whole = Excess(work)
-    if tails.is_in_hindsight(whole) and not whole.follows(None):
+    if (chance := tail_bounds.chance_in(work)) is not None:
+        return tail_bounds.bounded_chance(work, chance, in_every_run)
+    whole = Target(work)
+    if tail_bounds.is_in_hindsight(whole) and not whole.follows(None):
         with suppress(*DEAD_ENDS):
-            return tails.bounded_mean(whole)
+            return tail_bounds.bounded_mean(whole)
     return _claim(whole)
 
 
-def _claim(whole: Excess) -> CitedFact:
+def _claim(whole: Target) -> CitedFact:
     if whole.follows(None):
         with suppress(*DEAD_ENDS):
             return whole.concluded(whole.work)
-    regimes = [Regime(whole, hypotheses) for hypotheses in _regimes(whole)]
-    if whole.averaged and whole.work.claim.game == "full" and regimes[0].sets_its_rate:
+    all_strategies = [Strategies(whole, hypotheses) for hypotheses in _hypotheses(whole)]
+    if whole.averaged and whole.work.claim.game == "full" and all_strategies[0].sets_its_rate:
         with suppress(*DEAD_ENDS):  # its bound is not linear in the totals, so take expectations last
-            return invariance.from_every_run(whole, _claim)
+            return every_run.from_every_run(whole, _claim)
     for way in (
-        Regime.by_estimates,
-        Regime.by_guesses,
-        Regime.by_the_rest,
-        Regime.by_induction,
-        Regime.by_suggestions,
+        Strategies.by_estimates,
+        Strategies.by_guesses,
+        Strategies.by_the_rest,
+        Strategies.by_induction,
+        Strategies.by_suggestions,
     ):
-        for regime in regimes:
+        for strategies in all_strategies:
             with suppress(*DEAD_ENDS):
-                return _in_each_case(whole, whole.work, way(regime), regime.hypotheses)
+                return _in_each_case(whole, whole.work, way(strategies), strategies.hypotheses)
     raise Stuck("no potential gives the claim")
 
 
-def _regimes(whole: Excess) -> Iterator[list[Comparison]]:
+def _hypotheses(whole: Target) -> Iterator[list[Comparison]]:
     """Conditions on the parameters that may be assumed, since the claim is plain where they fail."""
     work, points = whole.work, whole.points
     if whole.cost is None or not whole.arms:
@@ -109,9 +106,9 @@ def _regimes(whole: Excess) -> Iterator[list[Comparison]]:
         return
     hard = whole.outcomes(None).broken(Comparison(whole.excess, whole.relation, ZERO))
     several = points.met(SEVERAL)
-    candidates = [each for each in groundwork.simple_conditions(work.proof) if each not in work.standing]
+    candidates = [each for each in simple_conditions(work.proof) if each not in work.standing]
     free = [each for each in candidates if not (points.broken(each) & several).any()]
-    first = [SEVERAL, *free] if free or groundwork.vanishes_with_one_arm(work) else []
+    first = [SEVERAL, *free] if free or vanishes_with_one_arm(work) else []
     more = [
         each for each in candidates if each not in free and not (points.broken(each) & hard & several).any()
     ]
@@ -126,7 +123,7 @@ def _regimes(whole: Excess) -> Iterator[list[Comparison]]:
 
 
 def _in_each_case(
-    whole: Excess, work: Workspace, fact: CitedFact, hypotheses: Sequence[Comparison]
+    whole: Target, work: Workspace, fact: CitedFact, hypotheses: Sequence[Comparison]
 ) -> CitedFact:
     """Be rid of the fact's hypotheses: prove each, or show the claim where it fails."""
     work = work.assuming(*whole.premises)

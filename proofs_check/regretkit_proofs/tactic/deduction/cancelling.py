@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretkit_proofs.tactic.algebra import product
-from regretkit_proofs.tactic.runs import NOISE, Array
-from regretkit_proofs.tactic.terms import at_most, atoms, equal, excess, mentions, needs
-from regretkit_proofs.tactic.totals import up_to_now
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, Parts, Workspace
+from regretkit_proofs.tactic.core.algebra import product
+from regretkit_proofs.tactic.core.samples import NOISE, Array
+from regretkit_proofs.tactic.core.terms import above_zero, at_most, atoms, equal, excess, mentions, needs
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Parts, Workspace
+from regretkit_proofs.tactic.game.totals import up_to_now
 from regretkit_reference.formula import Term
 from regretkit_reference.formula.algebra import ONE, ZERO
 from regretkit_reference.formula.terms import Relation
@@ -60,7 +60,7 @@ class _Node(NamedTuple):
 
 
 def varies(work: Workspace, base: Term) -> bool:
-    return not work.samples.is_sure(base) or mentions(base, "E", "sum_t")
+    return work.samples.is_random(base) or mentions(base, "E", "sum_t")
 
 
 def terms_of(work: Workspace, x: Term) -> Terms:
@@ -209,7 +209,7 @@ def sign_of(work: Workspace, x: Term) -> int:
 
 def dropped_terms(work: Workspace, x: Term) -> Parts:
     """By which x falls short of its constant part."""
-    one, parts = work.show(at_most(ZERO, ONE, strict=True)), []
+    one, parts = work.show(above_zero(ONE)), []
     for powers, scale in terms_of(work, x).items():
         size = work.algebra.normal(-_sign(work, powers) * scale)
         for base, power in powers:

@@ -8,16 +8,13 @@ from itertools import product
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, exposed
 from regretkit_proofs.kernel.real.sequent import gap
-from regretkit_proofs.tactic.combination import is_evident
-from regretkit_proofs.tactic.deduction import relevance
-from regretkit_proofs.tactic.deduction.consequences import Consequences, RealLemma
-from regretkit_proofs.tactic.deduction.finishing import Finishing, Problem
-from regretkit_proofs.tactic.deduction.views import View, with_the_state_kept
-from regretkit_proofs.tactic.knowledge import assumption, by_cases
-from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.showing import search
-from regretkit_proofs.tactic.terms import (
+from regretkit_proofs.tactic.core.arithmetic import assumption
+from regretkit_proofs.tactic.core.plans import is_evident
+from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.splitting import by_cases
+from regretkit_proofs.tactic.core.terms import (
     P,
+    above_zero,
     at_most,
     atoms,
     body,
@@ -30,7 +27,12 @@ from regretkit_proofs.tactic.terms import (
     on_arm,
     outwardly_swapped,
 )
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace, first
+from regretkit_proofs.tactic.deduction import relevance
+from regretkit_proofs.tactic.deduction.consequences import Consequences, RealLemma
+from regretkit_proofs.tactic.deduction.finishing import Finishing, Problem
+from regretkit_proofs.tactic.deduction.views import View, with_the_state_kept
+from regretkit_proofs.tactic.rounds.search import search
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -112,7 +114,7 @@ class Deduction:
         onward = partial(self._in_a_case, goal=goal, related=related, depth=depth - 1)
         cases = self._open_cases(rewriters, goal, related) if depth else iter(())
         if depth and any(_tests(work, rewriters[0].simplified(excess(goal)), at_an_arm=False)):
-            return self._by_cases(work, next(cases), onward)
+            return self._by_cases(work, first(cases, "no case is open"), onward)
         if both := _conjuncts(work, goal):
             return work.step(goal, "both bounds hold", [self.show(work, each, related) for each in both])
         halves = [at_most(goal.left, goal.right), at_most(goal.right, goal.left)]
@@ -204,7 +206,7 @@ def _is_multiplicative(work: Workspace, goal: Comparison) -> bool:
     """Whether its sides are positive, and a round multiplies one of them by an exponential of its own."""
     rising = goal.ascending()
     if rising.relation != "<=" or not all(
-        work.samples.holds(at_most(ZERO, side, strict=True)) for side in (rising.left, rising.right)
+        work.samples.is_positive(side) for side in (rising.left, rising.right)
     ):
         return False
     bases = work.algebra.bases(with_the_state_kept(work).simplified(excess(goal)))
@@ -229,7 +231,7 @@ def _assumptions(work: Workspace, assumed: Iterable[Comparison]) -> Iterator[Pen
             x = body(case.left) if work.typical.sign(body(case.left)) >= 0 else -body(case.left)
             if case.relation == "<=":
                 yield plainly(equal(x, ZERO), case)
-            elif work.samples.holds(positive := at_most(ZERO, x, strict=True)):
+            elif work.samples.holds(positive := above_zero(x)):
                 yield plainly(positive, case, at_most(ZERO, x))
         elif not (case.left == ZERO and is_call(case.right, "min_i")):  # a hypothesis is given at each arm
             yield assumption(case)

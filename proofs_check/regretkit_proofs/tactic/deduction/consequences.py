@@ -8,22 +8,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from regretkit_proofs.kernel.language import K, calls_among, is_atom, sequent
-from regretkit_proofs.tactic.deduction.cancelling import Premise, as_term, terms_of, varies, weighted
-from regretkit_proofs.tactic.knowledge import one_summand
-from regretkit_proofs.tactic.rewriting import Rewriter, by_axiom
-from regretkit_proofs.tactic.terms import (
-    COST,
+from regretkit_proofs.tactic.core.arithmetic import one_summand
+from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom
+from regretkit_proofs.tactic.core.terms import (
     LOSS,
     P,
     U,
+    above_zero,
     at_most,
     atoms,
     body,
     equal,
     excess,
+    feedback_in,
     in_round,
     is_call,
     needs,
@@ -33,11 +33,15 @@ from regretkit_proofs.tactic.terms import (
     total,
     unknowns,
 )
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.textbook import log_increases
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.deduction.cancelling import Premise, as_term, terms_of, varies, weighted
 from regretkit_reference.formula import Comparison, Symbol, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
-Show = Callable[[Workspace, Comparison], CitedFact]
+
+class Show(Protocol):
+    def __call__(self, work: Workspace, /, goal: Comparison) -> CitedFact: ...
 
 
 class RealLemma(NamedTuple):
@@ -139,7 +143,7 @@ class Consequences:
         plain = []
         if is_call(x, "min_i"):
             yield by_axiom(at_most(x, body(x)), "minimum", x=body(x))
-            yield from [_attained(body(x))] * (call("argmin_i", body(x)) in self.arms)
+            yield from [attained(body(x))] * (call("argmin_i", body(x)) in self.arms)
         elif is_call(x, "sum_i") and samples.sign(body(x)) > 0:
             yield PendingLemma(at_most(body(x), x), partial(one_summand, x=body(x)))
         elif is_call(x, "max", "min"):
@@ -161,7 +165,7 @@ class Consequences:
             }
             if len(divisors) == 1 and (x := divisors.pop()) not in algebra.bases(self.x):
                 with suppress(*DEAD_ENDS):
-                    if work.typical.holds(at_most(ZERO, x, strict=True)):
+                    if work.typical.is_positive(x):
                         cleared = total(algebra.normal(x * as_term(part)) * terms[part] for part in terms)
                         goal = Comparison(algebra.normal(cleared), premise.relation, ZERO)
                         yield Premise(
@@ -182,7 +186,7 @@ class Consequences:
         curved = calls_among(self._bases(self.x), "log", "sqrt")
         for powers in (each for x in summands for each in terms_of(work, x)):
             exponentials = [each for each in powers if is_call(each[0], "exp")]
-            recent = [each for each in exponentials if _is_of_this_round(each[0])]
+            recent = [each for each in exponentials if feedback_in(each[0])]
             curved += calls_among((as_term(frozenset(each)) for each in (exponentials, recent)), "exp")
         for lemma in (each for each in real if len(each.variables) == 1):
             (name,) = lemma.variables
@@ -225,15 +229,15 @@ class Consequences:
 
     def _at_arms(self, premises: Sequence[Premise]) -> Iterator[Premise]:
         for arm in dict.fromkeys(self.arms):
-            if (attained := _attained(body(arm))).statement not in dict(self.work.lemmas):
-                self.work.lemmas.append(attained)  # which may settle a conditional there
+            if (least := attained(body(arm))).statement not in dict(self.work.lemmas):
+                self.work.lemmas.append(least)  # which may settle a conditional there
             for premise in premises:
                 with suppress(*DEAD_ENDS):
                     proof = cache(partial(self._at_an_arm, premise, arm))
                     yield premise._replace(excess=put(premise.excess, i=arm), proof=proof)
 
     def _at_an_arm(self, premise: Premise, arm: Term) -> CitedFact:
-        return self.every_arm.work.at(simplified(self.every_arm, premise), i=arm)
+        return self.every_arm.work.at(in_its_excess(self.every_arm, premise), i=arm)
 
     def _logs(self, premises: Sequence[Premise], wanted: Sequence[Term]) -> Iterator[Premise]:
         """Of both sides of a premise, rearranged so that one side is the operand of a wanted logarithm."""
@@ -245,11 +249,7 @@ class Consequences:
                 with suppress(*DEAD_ENDS):
                     other, sign = algebra.normal(x - scale * premise.excess), work.typical.sign(scale)
                     simple = len(terms_of(work, other)) == 1 or call("log", other) in wanted
-                    if (
-                        sign
-                        and simple
-                        and all(map(work.typical.holds, [*needs(scale), at_most(ZERO, other, strict=True)]))
-                    ):
+                    if sign and simple and all(map(work.typical.holds, [*needs(scale), above_zero(other)])):
                         for low, high in [(x, other)[::way] for way in (sign, -sign)][
                             : 1 + (premise.relation == "==")
                         ]:
@@ -260,12 +260,10 @@ class Consequences:
     def _log(self, premise: Premise, weight: Term, low: Term, high: Term) -> CitedFact:
         work = self.every_arm.work
         self.every_arm.combine(at_most(low, high), "rearrange", [weighted(work, weight, premise)])
-        return work.settled(
-            work.textbook("log(x) <= log(y) if x > 0 and x <= y", "log is increasing", x=low, y=high)
-        )
+        return work.settled(log_increases(work, low, high))
 
 
-def simplified(rewriter: Rewriter, premise: Premise) -> CitedFact:
+def in_its_excess(rewriter: Rewriter, premise: Premise) -> CitedFact:
     """The premise, stated in its excess."""
     fact, goal = premise.proof(), Comparison(premise.excess, premise.relation, ZERO)
     if premise.relation != "==":
@@ -286,14 +284,6 @@ def _nearer(level: Term, share: Term) -> PendingLemma:
 
 def _is_an_indicator(x: Term) -> bool:
     return x in (ZERO, ONE) or (is_call(x, "when") and all(map(_is_an_indicator, arguments(x)[1:])))
-
-
-def _attained(x: Term) -> PendingLemma:
-    return by_axiom(equal(call("min_i", x), put(x, i=call("argmin_i", x))), "minimum attained", x=x)
-
-
-def _is_of_this_round(x: Term) -> bool:
-    return any(part in (COST, LOSS) or is_call(part, "arm", "estimate") for part in distinct_parts(x))
 
 
 def _is_a_weight(work: Workspace, x: Term) -> bool:

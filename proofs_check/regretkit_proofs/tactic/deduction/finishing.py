@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, t
+from regretkit_proofs.tactic.core.arithmetic import by_arithmetic
+from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.terms import at_most, atoms, body, excess, is_call, mentions
+from regretkit_proofs.tactic.core.textbook import log_increases
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Parts, PendingLemma, Workspace
 from regretkit_proofs.tactic.deduction import cancelling, relevance, tangents
 from regretkit_proofs.tactic.deduction.cancelling import Cancellation, Premise, Remainder
-from regretkit_proofs.tactic.deduction.consequences import Show, simplified
-from regretkit_proofs.tactic.knowledge import by_arithmetic
-from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.terms import at_most, atoms, body, excess, is_call, mentions
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, Parts, PendingLemma, Workspace
+from regretkit_proofs.tactic.deduction.consequences import Show, in_its_excess
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
 
@@ -94,7 +95,7 @@ class Finishing:
     def _by_polynomials(self, problem: Problem) -> CitedFact:
         def lemma(premise: Premise) -> PendingLemma:
             statement = Comparison(premise.excess, premise.relation, ZERO)
-            return PendingLemma(statement, lambda _: simplified(problem.rewriter, premise))
+            return PendingLemma(statement, lambda _: in_its_excess(problem.rewriter, premise))
 
         goal = Comparison(problem.excess, self.relation, ZERO)
         fact = relevance.by_polynomials(self.work, goal, list(map(lemma, problem.premises)))
@@ -102,8 +103,8 @@ class Finishing:
 
     def _difficulty(self, problem: Problem, remainder: Remainder) -> tuple[bool, bool, int, int, int]:
         """An induction's step should use its hypothesis, and leave nothing but this round."""
-        code, parts = self.work.setting.recurrences, distinct_parts(remainder.rest)
-        state = calls_among(parts, *code.state.values()) if code else []
+        parts = distinct_parts(remainder.rest)
+        state = calls_among(parts, *self.work.state_names)
         return (
             any(each.arguments[0] == t for each in state),
             all(premise.excess != problem.hypothesis for _, premise in remainder.taken),
@@ -124,9 +125,8 @@ def _exponentiated(show: Show, rewriter: Rewriter, goal: Comparison) -> Parts:
     work, terms = rewriter.work, cancelling.terms_of(rewriter.work, goal.left)
     constant = terms.pop(frozenset(), ZERO)
     for x, scale in ((cancelling.as_term(powers), scale) for powers, scale in terms.items()):
-        if len(terms) == 1 and is_call(x, "log") and work.samples.holds(at_most(ZERO, scale, strict=True)):
+        if len(terms) == 1 and is_call(x, "log") and work.samples.is_positive(scale):
             most = work.algebra.normal(call("exp", -constant / scale))
             show(work, at_most(body(x), most))
-            text = "log(x) <= log(y) if x > 0 and x <= y"
-            return [(scale, work.textbook(text, "log is increasing", x=body(x), y=most))]
+            return [(scale, log_increases(work, body(x), most))]
     raise Stuck(f"{goal} is not about one logarithm")

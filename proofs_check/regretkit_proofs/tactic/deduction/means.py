@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from regretkit_proofs.kernel.language import K, calls_among, sequent, t
-from regretkit_proofs.kernel.translation import process
-from regretkit_proofs.tactic import play
-from regretkit_proofs.tactic.deduction.consequences import Show
-from regretkit_proofs.tactic.deduction.views import with_the_state_kept
-from regretkit_proofs.tactic.terms import (
+from regretkit_proofs.kernel.language import K, calls_among, sequent
+from regretkit_proofs.tactic.core.terms import (
+    above_zero,
     at_most,
     body,
     earlier,
@@ -21,9 +18,14 @@ from regretkit_proofs.tactic.terms import (
     over_arms,
     total,
 )
-from regretkit_proofs.tactic.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.textbook import log_at_most
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.deduction.consequences import Show
+from regretkit_proofs.tactic.deduction.views import with_the_state_kept
+from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+from regretkit_reference.formula.vocabulary import name_of
 
 _POWERS = ("x**a <= x + (1/a - 1)/e if x > 0 and 0 < a <= 1", "x**a <= x - log(a) if x > 0 and 0 < a <= 1")
 _CONVEX = "exp(a*x) <= 1 + a*(exp(x) - 1) if 0 <= a and a <= 1"
@@ -31,7 +33,7 @@ _CONVEX = "exp(a*x) <= 1 + a*(exp(x) - 1) if 0 <= a and a <= 1"
 
 def at_the_plays_rate(work: Workspace, x: Term, show: Show) -> Iterator[PendingLemma]:
     """A soft maximum grows with its rate. Each in x is compared with the same at this round's rate."""
-    core, algebra = play.core_of(work) if "code: p" in work.setting.facts else None, work.algebra
+    core, algebra = play.core_of(work) if work.has_a_play else None, work.algebra
     if core is None or core.weights is None or not is_call(core.weights, "exp"):
         return
     before = body(core.weights)
@@ -51,35 +53,25 @@ def at_the_plays_rate(work: Workspace, x: Term, show: Show) -> Iterator[PendingL
 
 def increments(work: Workspace, show: Show) -> Iterator[PendingLemma]:
     """Likely bounds on a mixability gap: on what a round adds to a number of the state, by a logarithm."""
-    code, core = work.setting.recurrences, play.core_of(work) if "code: p" in work.setting.facts else None
+    core = play.core_of(work) if work.has_a_play else None
     exponent = body(core.weights) if core and core.weights and is_call(core.weights, "exp") else ZERO
     rate = work.algebra.content(exponent, lambda base: not on_arm(base))
-    for name, own in code.state.items() if code else ():
-        now = process(own, name, t)
+    for now in work.state:
         gain = now - earlier(now)
-        if not on_arm(now) and mentions(work.setting.facts[f"code: next {own}"].statement.right, "log"):
+        if not on_arm(now) and mentions(work.formula(f"next {name_of(now)}"), "log"):
             guesses = (at_most(ZERO, gain), at_most(gain, ONE), at_most(gain, rate / 8))
             for each in filter(work.samples.holds, guesses):
-                yield PendingLemma(each, partial(_shown, show, each))
+                yield PendingLemma(each, partial(show, goal=each))
 
 
 def powers(work: Workspace) -> Iterator[PendingLemma]:
     """A weight that is raised to the ratio of two rates gains little."""
-    facts = work.setting.facts
-    updates = (facts[name].statement.right for name in facts if name.startswith("code: next"))
+    updates = (work.formula(f"next {name}") for name in work.state_names)
     for power, text in product(calls_among(distinct_parts(*updates), "**"), _POWERS):
         values = dict(zip("xa", power.arguments, strict=True))
         statement, conditions = sequent(text)
         if in_round(values["a"]) and all(work.samples.holds(each.substitute(values)) for each in conditions):
-            yield PendingLemma(statement.substitute(values), partial(_flattened, text=text, values=values))
-
-
-def _flattened(work: Workspace, text: str, values: dict[str, Term]) -> CitedFact:
-    return work.textbook(text, "a root exceeds its base by little", x=values["x"], a=values["a"])
-
-
-def _shown(show: Show, goal: Comparison, work: Workspace) -> CitedFact:
-    return show(work, goal)
+            yield PendingLemma(statement.substitute(values), partial(_flattened, text, values))
 
 
 def _soft(y: Term) -> Term:
@@ -88,10 +80,14 @@ def _soft(y: Term) -> Term:
 
 def _by_convexity(work: Workspace, goal: Comparison, ratio: Term, y: Term, show: Show) -> CitedFact:
     plain = with_the_state_kept(work)
-    for each in (at_most(ZERO, ratio, strict=True), at_most(ratio, ONE)):
+    for each in (above_zero(ratio), at_most(ratio, ONE)):
         show(work, each)
     summed = plain.summed(work.textbook(_CONVEX, "exp is convex", a=ratio, x=y - _soft(y)))
     whole, most = body(_soft(ratio * y)), ratio * _soft(y)
     plain.combine(at_most(whole, call("exp", most)), "sum over the arms", [(call("exp", most) / K, summed)])
-    below = work.textbook("log(z) <= y if 0 < z <= exp(y)", "log is increasing", z=whole, y=most)
+    below = log_at_most(work, whole, most)
     return plain.combine(goal, "a soft maximum grows with its rate", [(1 / ratio, below)])
+
+
+def _flattened(text: str, values: dict[str, Term], work: Workspace) -> CitedFact:
+    return work.textbook(text, "a root exceeds its base by little", **values)

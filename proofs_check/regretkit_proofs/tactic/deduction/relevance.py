@@ -1,7 +1,6 @@
 """Which of many premises give a goal by polynomial arithmetic. z3 chooses, and the prover has just those."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -10,13 +9,21 @@ from regretkit_proofs.kernel.language import calls_among, exposed, mapped
 from regretkit_proofs.kernel.real.polynomial import System
 from regretkit_proofs.kernel.real.sequent import Sequent
 from regretkit_proofs.prover.polynomials.solver import ask_system
-from regretkit_proofs.tactic.combination import SIZES
-from regretkit_proofs.tactic.groundwork import simple_conditions
-from regretkit_proofs.tactic.knowledge import assumption, to_show
-from regretkit_proofs.tactic.rewriting import Rewriter
-from regretkit_proofs.tactic.terms import Names, at_most, atoms, excess, is_call, outwardly_swapped, unknowns
-from regretkit_proofs.tactic.totals import up_to_now
-from regretkit_proofs.tactic.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.arithmetic import assumption, proved, to_show
+from regretkit_proofs.tactic.core.plans import SIZES
+from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.terms import (
+    Names,
+    at_most,
+    atoms,
+    excess,
+    is_call,
+    outwardly_swapped,
+    unknowns,
+)
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game.totals import up_to_now
+from regretkit_proofs.tactic.setup.parameters import simple_conditions
 from regretkit_reference.formula import Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ONE, ZERO
 
@@ -35,7 +42,7 @@ def by_polynomials(
         present = present.union(*list(touching))
         pool = [*near, *_plain(work, goal, near)] if near != before or not far else None
         while pool is not None and _conflict(work, goal, pool):
-            facts = {each: _proved(work, each) for each in _needed(work, goal, pool)}
+            facts = {each: proved(work, each) for each in _needed(work, goal, pool)}
             if None not in facts.values():
                 return _for_all_reals(work, goal, [each for each in facts.values() if each])
             pool = [each for each in pool if facts.get(each, True)]
@@ -49,12 +56,6 @@ def _needed(work: Workspace, goal: Comparison, pool: list[PendingLemma]) -> list
         fewer = [other for other in pool if other is not each]
         pool = fewer if _conflict(work, goal, fewer) else pool
     return pool
-
-
-def _proved(work: Workspace, lemma: PendingLemma) -> CitedFact | None:
-    with suppress(*DEAD_ENDS):
-        return lemma.proof(work)
-    return None
 
 
 def _for_all_reals(work: Workspace, goal: Comparison, facts: Sequence[CitedFact]) -> CitedFact:

@@ -5,12 +5,20 @@ from itertools import product
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import K
-from regretkit_proofs.tactic import sums
+from regretkit_proofs.tactic.core.arithmetic import by_arithmetic
+from regretkit_proofs.tactic.core.rewriting import Rewriter, unnamed
+from regretkit_proofs.tactic.core.terms import (
+    COST,
+    LOSS,
+    at_most,
+    mentions,
+    named,
+    outwardly_swapped,
+    unknowns,
+)
+from regretkit_proofs.tactic.core.workspace import Parts
 from regretkit_proofs.tactic.deduction.consequences import Show
-from regretkit_proofs.tactic.knowledge import by_arithmetic
-from regretkit_proofs.tactic.rewriting import Rewriter, unnamed
-from regretkit_proofs.tactic.terms import COST, LOSS, at_most, mentions, named, outwardly_swapped, unknowns
-from regretkit_proofs.tactic.workspace import Parts
+from regretkit_proofs.tactic.rounds import arm_sums
 from regretkit_reference.formula import Comparison, Symbol, term
 from regretkit_reference.formula.algebra import ONE, ZERO
 
@@ -21,7 +29,7 @@ _MULTIPLES = tuple(map(Fraction, ("1", "2", "1/2", "3", "4")))
 def arm_by_arm(show: Show, rewriter: Rewriter, goal: Comparison) -> Parts:
     """The goal says that a simplified term is at most 0."""
     work, algebra = rewriter.work, rewriter.algebra
-    summand, rest = sums.merged(rewriter, goal.left)
+    summand, rest = arm_sums.merged(rewriter, goal.left)
     rates = [ONE, *(x for x in unknowns(summand) if isinstance(x, Symbol) and x != K)]
     multiples = [term(number) * rate * x for x, rate, number in product(work.weights, rates, _MULTIPLES)]
     for weights in (ZERO, *multiples) if summand != ZERO else ():

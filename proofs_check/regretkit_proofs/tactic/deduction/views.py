@@ -4,22 +4,11 @@ from collections.abc import Callable
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import t
-from regretkit_proofs.tactic import play
-from regretkit_proofs.tactic.induction import induction
-from regretkit_proofs.tactic.rewriting import Rewriter, stated, unnamed
-from regretkit_proofs.tactic.terms import (
-    P,
-    at_most,
-    body,
-    earlier,
-    equal,
-    is_call,
-    is_named,
-    on_arm,
-    put,
-    swapped,
-)
-from regretkit_proofs.tactic.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.induction import still_at_its_start
+from regretkit_proofs.tactic.core.rewriting import Rewriter, stated, unnamed
+from regretkit_proofs.tactic.core.terms import P, at_most, body, equal, is_call, is_named, on_arm
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.formula import Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -28,9 +17,7 @@ FIRST = at_most(t - 1, ZERO)
 
 
 def with_the_state_kept(work: Workspace) -> Rewriter:
-    facts = work.setting.facts
-    kept = [facts[name].statement.left for name in facts if name.startswith("code: next ")]
-    return Rewriter(work, _at_first(work), [_in_the_first_round], kept)
+    return Rewriter(work, _at_first(work), [_in_the_first_round], work.state)
 
 
 def with_the_update(work: Workspace) -> Rewriter:
@@ -42,23 +29,19 @@ def with_the_update(work: Workspace) -> Rewriter:
     )
 
 
-def in_terms_of_the_play(work: Workspace) -> Rewriter:
-    if "code: p" not in work.setting.facts or FIRST in work.standing:
+def with_the_state_read_back(work: Workspace) -> Rewriter:
+    if not work.has_a_play or FIRST in work.standing:
         raise Stuck("the state cannot be read back from the play")
     return with_the_update(work).also(play.in_terms_of_the_core(work).own)
 
 
 def with_the_play(work: Workspace) -> Rewriter:
-    if (
-        "code: p" not in work.setting.facts
-        or work.samples.holds(at_most(ZERO, P, strict=True))
-        or _as_played(work)
-    ):
+    if not work.has_a_play or work.samples.is_positive(P) or _as_played(work):
         raise Stuck("the play is better kept")
     return with_the_update(work).also([stated(work, "code: p")])
 
 
-ONE_ROUND = (with_the_state_kept, with_the_update, in_terms_of_the_play, with_the_play)
+ONE_ROUND = (with_the_state_kept, with_the_update, with_the_state_read_back, with_the_play)
 
 
 def _unnamed(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
@@ -103,24 +86,6 @@ def _at_first(work: Workspace) -> list[PendingLemma]:
 
 
 def _in_the_first_round(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
-    """The state and the totals are then as they were at the start."""
-    state = rewriter.work.setting.recurrences.state.values() if rewriter.work.setting.recurrences else ()
-    if (
-        FIRST not in rewriter.work.standing
-        or not is_call(atom, "sum_t", *state)
-        or arguments(atom)[0] != t - 1
-    ):
-        return None
-    now, start = swapped(atom, {t - 1: t}), swapped(atom, {t - 1: ZERO})
-    statement = equal(call("when", t, start, now), start)
-
-    def proof(work: Workspace) -> CitedFact:
-        general = work.general
-        first = general.axiom("second branch", z=ZERO, x=start, y=start)
-        general.step(put(statement, t=ZERO), "before the first round", [first])
-        later = general.settled(general.axiom("first branch", z=t, x=start, y=now))
-        before, _ = induction(general, statement, lambda *_: later)
-        branch = work.axiom("second branch", z=t - 1, x=start, y=earlier(now))
-        return work.step(equal(atom, start), "it is still at its start", [before, branch])
-
-    return PendingLemma(equal(atom, start), proof)
+    work = rewriter.work
+    is_before = is_call(atom, "sum_t", *work.state_names) and arguments(atom)[0] == t - 1
+    return still_at_its_start(atom) if is_before and FIRST in work.standing else None

@@ -1,0 +1,205 @@
+"""Bounds on the learner's total cost, each from a potential and a bound on its change in one round."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain
+from typing import NamedTuple
+
+from regretkit_proofs.kernel.language import T, i, mapped
+from regretkit_proofs.tactic.core.failures import described
+from regretkit_proofs.tactic.core.induction import telescoped
+from regretkit_proofs.tactic.core.rewriting import Rewriter, unnamed
+from regretkit_proofs.tactic.core.terms import (
+    COST,
+    U,
+    at_most,
+    atoms,
+    earlier,
+    is_named,
+    named,
+    over_arms,
+    over_rounds,
+    put,
+    total,
+)
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game import totals
+from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.rounds import drawing
+from regretkit_proofs.tactic.rounds.change_bounds import ChangeBound, change_bounds, to_second_order
+from regretkit_proofs.tactic.rounds.search import by_rewriting
+from regretkit_reference.formula import Comparison, Term
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, rewritten
+
+ONE_ROUND = "the claim would follow from this inequality for one round:"
+
+
+class Potential(NamedTuple):
+    """A function of the state and the arm i that changes little in a round, and has a floor."""
+
+    value: Term  # after round t
+    change: Term  # in the terms of one round
+    rewriter: Rewriter  # which writes the change in terms of the play
+    floors: list[PendingLemma]  # lower bounds on the value after round T
+    # That value(t) - value(t - 1) <= change. None if they are the same.
+    step: Callable[[], CitedFact] | None = None
+
+
+class CostCeiling(NamedTuple):
+    """The total cost is at most the ceiling."""
+
+    ceiling: Term
+    proof: Callable[[], CitedFact]
+
+
+class Telescope:
+    """A potential's change, and its sum over the rounds."""
+
+    def __init__(self, work: Workspace, potential: Potential) -> None:
+        self.work, self.potential, self.rewriter = work, potential, potential.rewriter
+        self.change = named(potential.change)
+        opened = self.rewriter.also([unnamed(self.change)])
+        self.is_drawn = drawing.is_drawn(opened.simplified(self.change))
+        self.mean = drawing.mean(self.rewriter, self.change) if self.is_drawn else unnamed(self.change)
+        self.simplified = self.rewriter.simplified(self.mean.statement.right)
+        self.start = Rewriter(work).simplified(put(potential.value, t=ZERO))
+        self.telescoped = cache(self._telescoped)
+
+    def _telescoped(self) -> CitedFact:
+        work, value = self.work, self.potential.value
+        parts = [(ONE, self.potential.step())] if self.potential.step else []
+        goal, name = at_most(value - earlier(value), self.change), unnamed(self.change).proof(work)
+        return telescoped(work, value, self.change, work.combine(goal, "one round", parts, [name]))
+
+    def within(self, bound: ChangeBound) -> CitedFact:
+        """That the change, or its mean, is at most the bound, written in summands."""
+        form = totals.by_summands(self.work, bound.bound)
+        names = [unnamed(each) for each in atoms(form) if is_named(each)]
+        opened = self.rewriter.also([self.mean, *names])
+        return opened.combine(at_most(self.mean.statement.left, form), "one round", [(ONE, bound.proof())])
+
+    def pathwise(self, floor: PendingLemma) -> CitedFact:
+        goal = at_most(floor.statement.left - self.start, over_rounds(self.change))
+        parts = [(ONE, self.telescoped()), (ONE, floor.proof(self.work))]
+        return Rewriter(self.work).combine(goal, "from the start to the floor", parts)
+
+
+def lifted(target: Target, x: Term, arm: Term) -> Term:
+    """A term about the arm i in one run, as the claim would speak of it."""
+    x = over_arms(U * x) if arm == U else put(x, i=arm)
+    return target.rewriter.simplified(totals.expected(x) if target.averaged else x)
+
+
+def lift(target: Target, fact: CitedFact, arm: Term) -> CitedFact:
+    work = target.work
+    fact = totals.weighed(target.rewriter, fact) if arm == U else fact if arm == i else work.at(fact, i=arm)
+    return work.over("E", fact) if target.averaged else fact
+
+
+def at_each_arm(target: Target, x: Term, proof: Callable[[Term], CitedFact]) -> Iterator[CostCeiling]:
+    """The bounds that x <= 0 gives. `proof` shows it at an arm, in the claim's terms."""
+
+    def solved(arm: Term, scale: Term, ceiling: Term) -> CitedFact:
+        assert target.cost is not None
+        return target.rewriter.combine(at_most(target.cost, ceiling), "the bound", [(1 / scale, proof(arm))])
+
+    algebra = target.work.algebra
+    for arm in target.arms if target.cost is not None else ():
+        with suppress(*DEAD_ENDS):
+            line = target.line(lifted(target, x, arm))
+            if line and target.work.samples.is_positive(line[0]):
+                ceiling = algebra.normal(-line[1] / line[0])
+                yield CostCeiling(ceiling, partial(solved, arm, line[0], ceiling))
+
+
+def in_every_run(target: Target, x: Term, proof: Callable[[], CitedFact]) -> Iterator[CostCeiling]:
+    """The bounds that follow if x <= 0 in every run, and at every arm."""
+    return at_each_arm(target, x, lambda arm: lift(target, proof(), arm))
+
+
+def by_estimates(target: Target, rounds: Telescope) -> Iterator[CostCeiling]:
+    return _bounds(target, rounds, change_bounds(rounds.rewriter, rounds.simplified))
+
+
+def by_guesses(target: Target, rounds: Telescope) -> Iterator[CostCeiling]:
+    """From change_bounds that are written down first, and searched for afterwards."""
+    guesses = [_from_the_claim(target, rounds), to_second_order(rounds.rewriter, rounds.simplified)]
+    if target.work.setting.tuning:  # the claim's own bound would have the tuning in it
+        guesses.reverse()
+    return _bounds(target, rounds, chain(*guesses))
+
+
+def _bounds(target: Target, rounds: Telescope, found: Iterator[ChangeBound]) -> Iterator[CostCeiling]:
+    work, potential = target.work, rounds.potential
+    for bound in found:
+        summed = work.language.spread(totals.by_summands(work, bound.bound), "sum_t", T)
+        for floor in potential.floors:
+            x = floor.statement.left - rounds.start - summed
+            yield from at_each_arm(target, x, partial(_summed, target, rounds, bound, floor))
+
+
+def _summed(
+    target: Target, rounds: Telescope, bound: ChangeBound, floor: PendingLemma, arm: Term
+) -> CitedFact:
+    work, each, whole = target.work, rounds.within(bound), rounds.pathwise(floor)
+    if rounds.is_drawn and arm == U:
+        means = totals.weighed_in_total(target.rewriter, each)
+        goal = at_most(
+            lifted(target, whole.statement.left, U), target.rewriter.simplified(means.statement.right)
+        )
+        return target.rewriter.combine(
+            goal, "sum over the rounds", [(ONE, lift(target, whole, U)), (ONE, means)]
+        )
+    if rounds.is_drawn:  # the kernel accepts only an arm that is known before each draw
+        whole, summed = (
+            lift(target, whole, arm),
+            totals.in_total(work, each if arm == i else work.at(each, i=arm)),
+        )
+    else:
+        summed = work.over("sum_t", each)
+    joined = at_most(whole.statement.left, summed.statement.right)
+    fact = work.combine(joined, "sum over the rounds", [(ONE, whole), (ONE, summed)])
+    return fact if rounds.is_drawn else lift(target, fact, arm)
+
+
+def _from_the_claim(target: Target, rounds: Telescope) -> Iterator[ChangeBound]:
+    """If the claim is linear in its totals, it says how much each round may take."""
+    work, algebra = target.work, target.work.algebra
+    parts = algebra.split(target.excess, lambda base: any(totals.summand_of(x) for x in atoms(base)))
+    constant = parts.pop(ONE, ZERO)
+    summands = [totals.summand_of(each) for each in parts]
+    if None in summands:
+        return
+    per_round = {totals.at_any_arm(x): scale for x, scale in zip(summands, parts.values(), strict=True) if x}
+    for floor in rounds.potential.floors[:1]:
+        penalty = algebra.normal(rounds.start - floor.statement.left)
+        if work.samples.is_random(penalty):
+            return
+        arms = algebra.split(rounds.simplified, work.samples.is_random)
+        scales = (
+            [
+                algebra.normal(-rate * part / penalty)
+                for rate, part in algebra.split(constant, work.samples.is_sure).items()
+            ]
+            if penalty != ZERO
+            else []
+        )
+        scales += (
+            [algebra.normal(-per_round[COST] / arms[COST])] if COST in per_round and COST in arms else []
+        )
+        for scale in dict.fromkeys(scales):
+            spent = total(weight * x for x, weight in per_round.items()) + (constant + scale * penalty) / T
+            goal = at_most(rounds.simplified, algebra.normal(-spent / scale)) if scale != ZERO else None
+            if goal and work.samples.is_sure(scale) and work.samples.is_positive(scale):
+                if work.samples.holds(goal):
+                    work.remarks.append(f"{_left(goal)}; it held in every run that was tried")
+                    opened = rounds.rewriter.also([unnamed(x) for x in per_round if is_named(x)])
+                    yield ChangeBound(goal.right, partial(by_rewriting, opened, goal))
+                else:
+                    work.remarks.append(f"{_left(goal)}; it fails {described(work, goal)}")
+
+
+def _left(goal: Comparison) -> str:
+    plain = mapped(goal, lambda side: rewritten(side, lambda x: arguments(x)[1] if is_named(x) else x))
+    return f"{ONE_ROUND} {plain}"

@@ -1,0 +1,272 @@
+"""From one round to the whole game: sums over the rounds, expectations, and the choice of an arm."""
+
+from collections.abc import Callable
+from functools import partial
+
+from regretkit_proofs.kernel.language import T, calls_among, i, t
+from regretkit_proofs.tactic.core.induction import after_the_last_round, running_total
+from regretkit_proofs.tactic.core.invariants import at_the_end, invariant
+from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, stated, unnamed
+from regretkit_proofs.tactic.core.terms import (
+    U,
+    at_most,
+    atoms,
+    body,
+    earlier,
+    equal,
+    excess,
+    in_round,
+    is_call,
+    is_difference,
+    is_named,
+    mentions,
+    named,
+    on_arm,
+    outwardly_swapped,
+    over_arms,
+    over_rounds,
+    put,
+    swapped,
+    times,
+    total,
+)
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game import schedules
+from regretkit_proofs.tactic.rounds import drawing, fitting
+from regretkit_reference.claim import QUANTITIES
+from regretkit_reference.formula import Call, Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, rewritten
+from regretkit_reference.formula.vocabulary import name_of
+
+
+def of_totals(work: Workspace) -> Rewriter:
+    """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
+    quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
+    return Rewriter(work, quantities, [_over_rounds, _expected, _least, _added_up_by_the_rule])
+
+
+def expected(x: Term) -> Term:
+    return call("E", x)
+
+
+def by_summands(work: Workspace, x: Term) -> Term:
+    """x is simplified. In the result each summand is a constant times the loss, a cost or one named term."""
+    algebra, parts = work.algebra, []
+    for rate, group in fitting.groups(work, x).items():
+        timed = algebra.content(rate, in_round)
+        constant = algebra.normal(rate / timed)
+        pieces = algebra.split(group, in_round)
+        if not all(piece == ONE or is_call(piece, "loss", "c") or is_named(piece) for piece in pieces):
+            size = algebra.content(group, lambda base: not in_round(base))
+            size *= min(map(abs, algebra.expanded(group).values())) * (work.samples.sign(group) or 1)
+            pieces = {named(algebra.normal(group / size)): size}
+        for piece, scale in pieces.items():
+            if timed != ONE and piece != ONE:
+                piece = named(algebra.normal(timed * (arguments(piece)[1] if is_named(piece) else piece)))
+            parts.append(times(algebra.normal(constant * scale), timed if piece == ONE else piece))
+    return total(parts)
+
+
+def _over_rounds(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    if not is_call(atom, "sum_t") or arguments(atom)[0] != T:
+        return None
+    work, x = rewriter.work, body(atom)
+    if is_difference(x):
+        return _telescoping(work, x)
+    if (each := _under_u(work, x)) is not None:
+        return PendingLemma(
+            equal(atom, over_arms(U * over_rounds(each))), partial(_exchanged, atom=atom, x=each)
+        )
+    form = by_summands(work, Rewriter(work).simplified(x))
+    opened = Rewriter(work, [unnamed(each) for each in distinct_parts(form, x) if is_named(each)])
+    return opened.linear(atom, form)
+
+
+def _telescoping(work: Workspace, change: Term) -> PendingLemma:
+    value = arguments(arguments(change)[1])[0]
+    statement = equal(over_rounds(change, t), value - put(value, t=ZERO))
+
+    def onward(inner: Workspace, hypothesis: CitedFact) -> CitedFact:
+        equations = [inner.axiom("last summand", x=change), hypothesis, unnamed(change).proof(inner)]
+        return inner.combine(statement, "the sum telescopes", (), equations)
+
+    return after_the_last_round(work, statement, onward)
+
+
+def _under_u(work: Workspace, x: Term) -> Term | None:
+    """What x is the mean of under u, if it is such a mean."""
+    algebra, plain = work.algebra, Rewriter(work)
+    means = [each for each in calls_among(atoms(x), "sum_i") if U in atoms(body(each))]
+    if not means or on_arm(x):
+        return None
+    each = outwardly_swapped(x, {mean: algebra.normal(body(mean) / U) for mean in means})
+    if mentions(each, "u") or not algebra.vanishes(plain.simplified(over_arms(U * each) - x)):
+        return None
+    return each
+
+
+def _added_up_by_the_rule(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    """A part of the state that is a running total."""
+    work, name = rewriter.work, name_of(atom)
+    if name not in work.state_names or arguments(atom)[0] != T or at_any_arm(atom) != atom:
+        return None
+    now, plain = up_to_now(work, atom), Rewriter(work)
+    gain = plain.simplified(now - earlier(now))
+    wanted = distinct_parts(excess(work.setting.goals[-1].statement))
+    summed = distinct_parts(*(x for x in calls_among(wanted, "sum_i") if U not in atoms(body(x))))
+    if mentions(gain, name) or atom in summed or (on_arm(atom) and atom not in wanted):
+        return None
+    return running_total(plain, now, gain)
+
+
+def _exchanged(work: Workspace, atom: Term, x: Term) -> CitedFact:
+    whole, plain = U * x, Rewriter(work)
+    same = plain.combine(equal(body(atom), over_arms(whole)), "multiply out")
+    split = [work.split("sum_t", y) for y in (whole, x)]
+    inner = work.combine(equal(over_rounds(whole), U * over_rounds(x)), "take out u", (), split)
+    facts = [work.linearity("sum_t", same), work.over("sum_t", same), work.axiom("exchange of sums", x=whole)]
+    goal = equal(atom, over_arms(U * over_rounds(x)))
+    return work.step(goal, "exchange the sums", [*facts, work.over("sum_i", inner)])
+
+
+def _expected(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    if not is_call(atom, "E"):
+        return None
+    work, x = rewriter.work, body(atom)
+    if lemma := rewriter.linear(atom, rewriter.by_factors(x, work.samples.is_random)):
+        return lemma
+    if not (is_call(x, "sum_t") and drawing.is_drawn(body(x))):
+        return None
+    general, arms = at_any_arm(body(x)), _best_arms(body(x))
+    mean = drawing.mean(Rewriter(work), general)
+    form = by_summands(work, mean.statement.right)
+
+    def proof(_: Workspace) -> CitedFact:
+        opened = Rewriter(work, [mean, *(unnamed(each) for each in atoms(form) if is_named(each))])
+        each = opened.combine(equal(mean.statement.left, form), "name the summands")
+        return in_total(work, work.at(each, i=arms[0]) if arms else each)
+
+    return PendingLemma(equal(atom, _expected_total(work, put(form, i=arms[0]) if arms else form)), proof)
+
+
+def _expected_total(work: Workspace, x: Term) -> Term:
+    return work.language.spread(work.language.spread(x, "sum_t", T), "E")
+
+
+def in_total(work: Workspace, fact: CitedFact) -> CitedFact:
+    """From a comparison of E_t(t, x) with summands, the same of their expected totals."""
+    left, relation, right = fact.statement.left, fact.statement.relation, fact.statement.right
+    random = [body(left), *(each for each in atoms(right) if work.samples.is_random(each))]
+    equations = [work.axiom("exchange with rounds", x=each) for each in random]
+    equations.append(work.over("sum_t", work.axiom("tower", x=body(left))))
+    summed = work.over("sum_t", work.over("E", fact))
+    goal = Comparison(expected(over_rounds(body(left))), relation, _expected_total(work, right))
+    if relation == "==":
+        return work.step(goal, "sum over the rounds", [*equations, summed])
+    return work.combine(goal, "sum over the rounds", [(ONE, summed)], equations)
+
+
+def _least(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    if (
+        not is_call(atom, "min_i")
+        or in_round(atom)
+        or (rewriter.work.samples.is_sure(atom) and not calls_among(distinct_parts(atom), "E"))
+    ):
+        return None
+    form = rewriter.simplified(body(atom))
+    if form == body(atom):
+        return attained(form)
+    statement = equal(atom, call("min_i", form))
+    return PendingLemma(
+        statement, lambda work: work.over("min_i", rewriter.combine(equal(body(atom), form), "multiply out"))
+    )
+
+
+def summand_of(atom: Term) -> Term | None:
+    """Of a total: a sum over the rounds, or its expectation, or its mean under u."""
+    if is_call(atom, "sum_i") and is_call(body(atom), "*") and U in arguments(body(atom)):
+        return summand_of(next(each for each in arguments(body(atom)) if each != U))
+    if is_call(atom, "E"):
+        return summand_of(body(atom))
+    return body(atom) if is_call(atom, "sum_t") and arguments(atom)[0] == T else None
+
+
+def at_any_arm(x: Term) -> Term:
+    """A summand, with i for the best arm."""
+    return swapped(x, dict.fromkeys(_best_arms(x), i))
+
+
+def _best_arms(x: Term) -> list[Call]:
+    return [each for each in calls_among(distinct_parts(x), "argmin_i") if not in_round(each)][-1:]
+
+
+def limits(work: Workspace, atom: Term) -> tuple[PendingLemma | None, PendingLemma | None]:
+    """A lower and an upper bound on a total."""
+    x = summand_of(atom)
+    assert x is not None
+    general = at_any_arm(x)
+    general = arguments(general)[1] if is_named(general) else general
+    if work.samples.is_sure(x):
+        return schedules.limits(work, atom)
+    low = ZERO if work.samples.sign(general) > 0 else fitting.multiple(work, -general, ONE)
+    high = ZERO if work.samples.sign(general) < 0 else fitting.multiple(work, general, ONE)
+    lower = (
+        None
+        if low is None
+        else _bounded(work, atom, work.algebra.normal(-low), lambda y, end: at_most(end, y))
+    )
+    return lower, None if high is None else _bounded(work, atom, high, at_most)
+
+
+def _bounded(
+    work: Workspace, atom: Term, end: Term, compare: Callable[[Term, Term], Comparison]
+) -> PendingLemma:
+    """From the same bound in each round."""
+    goal = compare(atom, work.algebra.normal(end * T))
+
+    def proof(inner: Workspace) -> CitedFact:
+        if is_call(atom, "sum_t"):
+            summed = inner.over("sum_t", inner.show(compare(body(atom), end)))
+        elif is_call(atom, "E"):
+            summed = inner.over("E", _bounded(work, body(atom), end, compare).proof(inner))
+        else:
+            each = _bounded(work, work.algebra.normal(body(atom) / U), end, compare).proof(inner)
+            return Rewriter(inner).combine(goal, "weigh the arms", [(ONE, weighed(Rewriter(inner), each))])
+        return inner.combine(goal, "each round is in range", [(ONE, summed)])
+
+    return PendingLemma(goal, proof)
+
+
+def weighed(rewriter: Rewriter, fact: CitedFact) -> CitedFact:
+    """An inequality's mean under u."""
+    each = at_most(rewriter.by_factors(U * excess(fact.statement)), ZERO)
+    return rewriter.work.over("sum_i", rewriter.combine(each, "weigh the arms by u", [(U, fact)]))
+
+
+def weighed_in_total(rewriter: Rewriter, fact: CitedFact) -> CitedFact:
+    """As `in_total`, for the mean under u. The rewriter is that of totals."""
+    work, (mean, bound) = rewriter.work, (fact.statement.left, fact.statement.right)
+    x, plain = U * body(mean), Rewriter(work)
+    inside = work.over("sum_i", work.split("E_t", x))
+    goal = at_most(drawing.given_the_past(over_arms(x)), plain.simplified(over_arms(U * bound)))
+    swaps = [work.axiom("exchange with arms", x=x), inside]
+    return in_total(work, plain.combine(goal, "weigh the arms by u", [(ONE, weighed(plain, fact))], swaps))
+
+
+def up_to_now(work: Workspace, x: Term) -> Term:
+    """With the sums and the state at round t, instead of at the end."""
+
+    def change(part: Call) -> Term:
+        timed = part.function in ("sum_t", *work.language.processes) and part.arguments[0] == T
+        return call(part.function, t, *part.arguments[1:]) if timed else part
+
+    return rewritten(x, change)
+
+
+def lasting(work: Workspace, statement: Comparison) -> PendingLemma:
+    """Prove an invariant, and give it at T. It need not be defined before the first round."""
+    best = calls_among(atoms(statement), "min_i")
+    totals: dict[Term, Term] = {x: body(x) for x in best if is_call(body(x), "sum_t")}
+    if totals and work.samples.holds(stronger := outwardly_swapped(statement, totals)):
+        statement = stronger
+    return at_the_end(invariant(work, statement))

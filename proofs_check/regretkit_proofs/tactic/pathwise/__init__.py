@@ -1,0 +1,1 @@
+"""What holds in every run: hints, invariants and supermartingales."""

@@ -1,0 +1,1 @@
+"""The potentials that a rule's formulas suggest, one family a file."""

@@ -1,0 +1,96 @@
+"""Lower bounds on a mirror map's potential, and what a falling rate does to it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from regretkit_proofs.kernel.language import K, T, t
+from regretkit_proofs.prover.search import DEAD_ENDS
+from regretkit_proofs.tactic.core.arithmetic import one_summand
+from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.splitting import by_cases
+from regretkit_proofs.tactic.core.terms import U, at_most, earlier, equal, is_call, over_arms, put
+from regretkit_proofs.tactic.core.workspace import CitedFact, Parts, PendingLemma, Workspace
+from regretkit_proofs.tactic.potentials.mirrors import ENTROPY, Mirror
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+
+LATER = Comparison(t - 1, ">", ZERO)
+
+
+def floors(
+    work: Workspace, mirror: Mirror, point: Term, value: Term, shift: Term = ZERO, scale: Term = ONE
+) -> list[PendingLemma]:
+    """The value is scale*(shift + the mirror's potential at the point)."""
+    y, last, scale = (put(each, t=T) for each in (point, value, scale))
+    plain = Rewriter(work)
+
+    def lemma(least: Term, parts: Callable[[], Parts]) -> PendingLemma:
+        goal = at_most(plain.simplified(scale * (shift + least)), last)
+        return PendingLemma(
+            goal,
+            lambda _: plain.combine(
+                goal, "the potential has a floor", [(scale * w, fact) for w, fact in parts()]
+            ),
+        )
+
+    def against(shares: Term) -> Parts:
+        return [(ONE, plain.summed(mirror.tangent(work, y, mirror.point(shares))))]
+
+    def tangents(shares: Term) -> Term:
+        return over_arms(mirror.value(mirror.point(shares)) + shares * (y - mirror.point(shares)))
+
+    if mirror.smoothing == ZERO:
+        corner = mirror.point(ONE)
+        found = [
+            lemma(
+                mirror.value(corner) - corner,
+                lambda: [(ONE, one_summand(work, mirror.value(y))), (ONE, mirror.tangent(work, y, corner))],
+            )
+        ]
+    else:
+        least = tangents(mirror.smoothing / K) - mirror.smoothing / K * over_arms(y)
+        found = [
+            lemma(
+                least,
+                lambda: [*against(mirror.smoothing / K), (1 - mirror.smoothing, work.show(at_most(y, ZERO)))],
+            )
+        ]
+    if "u" in work.language.processes and mirror == ENTROPY and "u is positive" not in work.setting.facts:
+        below = U * y + U - call("when", U, U * call("log", U), 0)
+        found.append(lemma(over_arms(below) - y, lambda: [(ONE, plain.summed(_gibbs(work, below, y)))]))
+    elif "u" in work.language.processes:
+        found.append(lemma(tangents(U) - mirror.picked(y), partial(against, U)))
+    return found
+
+
+def _gibbs(work: Workspace, below: Term, y: Term) -> CitedFact:
+    """The tangent of exp at log(u), or 0 where u is."""
+    positive, share = Comparison(U, ">", ZERO), call("exp", y)
+
+    def in_one_case(inner: Workspace) -> CitedFact:
+        if positive in inner.standing:
+            return Rewriter(inner).combine(
+                at_most(below, share), "the tangent", [(ONE, ENTROPY.tangent(inner, y, call("log", U)))]
+            )
+        zero = inner.step(
+            equal(U, ZERO),
+            "no share is negative",
+            [inner.assumed(positive.negated()), inner.fact("u is not negative")],
+        )
+        return Rewriter(inner).combine(
+            at_most(below, share), "exp is positive", [(ONE, inner.show(at_most(ZERO, share)))], [zero]
+        )
+
+    return by_cases(work, positive, in_one_case)
+
+
+def fall_of(work: Workspace, rate: Term) -> Term:
+    """What 1/rate gains in a round. If the rate has a cap, the prover is spared the cases of its sign."""
+    gain = 1 / rate - 1 / earlier(rate)
+    if is_call(rate, "min"):
+        values = dict(zip("xyab", (*arguments(rate), *arguments(earlier(rate))), strict=True))
+        text = "0 <= 1/min(x, y) - 1/min(a, b) if 0 < x <= a and 0 < y <= b"
+        with suppress(*DEAD_ENDS):
+            work.settled(work.textbook(text, "the rate does not rise", **values))
+    return gain

@@ -1,0 +1,96 @@
+"""Potentials for a play in proportion to positive weights."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from regretkit_proofs.kernel.language import K
+from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.terms import (
+    above_zero,
+    at_most,
+    atoms,
+    earlier,
+    is_call,
+    named,
+    on_arm,
+    over_arms,
+)
+from regretkit_proofs.tactic.core.textbook import log_increases
+from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
+from regretkit_proofs.tactic.game.ceilings import Potential
+from regretkit_proofs.tactic.potentials import lazy
+from regretkit_proofs.tactic.potentials.floors import floors
+from regretkit_proofs.tactic.potentials.mirrors import ENTROPY
+from regretkit_proofs.tactic.rounds import play
+from regretkit_reference.formula import Term, call
+from regretkit_reference.formula.algebra import ONE, arguments
+from regretkit_reference.formula.vocabulary import name_of
+
+
+def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
+    """The logarithm of the total weight, less that of one arm's."""
+    if core.weights is None or not work.samples.is_positive(core.weights):
+        return
+    rewriter = play.linked(work, core.weights, named(over_arms(core.weights)) * core.atom)
+    logarithm = work.algebra.normal(call("log", core.weights))
+    if (rate := lazy.rate_of(work, logarithm)) != ONE:
+        tilt = lazy.tilt_of(work, logarithm)
+        after = _normalised(lazy.moved(work, work.algebra.normal(core.weights / call("exp", tilt))))
+        prior = work.algebra.content(core.weights, work.samples.is_sure)
+        centre = _normalised(prior) if on_arm(prior) else ENTROPY.point(1 / K)
+        points = lazy.Points(centre, _normalised(core.weights), after, tilt)
+        yield lazy.potential(work, rewriter, ENTROPY, points, rate)
+        return
+    vectors = play.state_in(work, core.weights)
+    # A guess at the next costs, or a rate for each arm, may tilt the play without being part of the weights.
+    subsets = [vectors, *([x for x in vectors if x != tilt] for tilt in reversed(vectors))]
+    choices = [work.algebra.content(core.weights, partial(_reads, each)) for each in subsets if each]
+    guessing = not all(play.accumulates(work, x) for x in vectors)
+    choices = (
+        [*choices[1:], core.weights]
+        if guessing
+        else [*_caught_up(work, core.weights), core.weights, *choices]
+    )
+    for weights in dict.fromkeys(choices):
+        point = _normalised(play.updated(work, weights))
+        value = -point
+        potential = Potential(
+            value, value - earlier(value), rewriter, floors(work, ENTROPY, point, value, -ONE)
+        )
+        yield from _without_a_share(work, potential, play.updated(work, weights))
+        yield potential
+
+
+def _without_a_share(work: Workspace, potential: Potential, weights: Term) -> Iterator[Potential]:
+    """If the update adds a share of the other arms' weight to an arm's own, the arm does as well without."""
+    formula = work.setting.facts.get(f"code: next {name_of(weights)}")
+    if formula is None or not is_call(formula.statement.right, "+"):
+        return
+    for own in arguments(formula.statement.right):
+        is_own = work.algebra.content(potential.rewriter.simplified(own), on_arm) != ONE
+        if is_own and all(map(work.samples.holds, (above_zero(own), at_most(own, weights)))):
+            change = potential.change + call("log", weights) - call("log", own)
+
+            def step(own: Term = own, change: Term = change) -> CitedFact:
+                work.show(at_most(own, weights))
+                more = log_increases(work, own, weights)
+                return work.combine(at_most(potential.change, change), "leave out the share", [(ONE, more)])
+
+            yield potential._replace(change=change, step=step)
+
+
+def _caught_up(work: Workspace, weights: Term) -> Iterator[Term]:
+    """If the update reads what the last round left for it, the weights with that taken in already."""
+    gain = Rewriter(work).simplified(call("log", play.updated(work, weights) / weights))
+    for vector in play.state_in(work, gain):
+        line = work.algebra.line(gain, vector)
+        if line and work.samples.is_sure(line[0]) and not play.accumulates(work, vector):
+            yield weights * call("exp", line[0] * vector)
+
+
+def _reads(vectors: Sequence[Term], x: Term) -> bool:
+    return not set(vectors).isdisjoint(atoms(x))
+
+
+def _normalised(weights: Term) -> Term:
+    return call("log", weights) - call("log", over_arms(weights))

@@ -1,0 +1,1 @@
+"""Showing and bounding comparisons within one round."""

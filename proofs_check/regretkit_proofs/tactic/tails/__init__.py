@@ -1,0 +1,1 @@
+"""Bounds that hold with high probability."""

@@ -1,0 +1,237 @@
+"""Bounds that hold with high probability, and on the mean of the regret in hindsight.
+
+In every run the regret is at most a formula in one measure of bad luck, whose exponential has a mean of
+at most 1. Markov's inequality then gives the one kind of bound, and Jensen's the other.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from regretkit_proofs.drafting.proof import Stuck
+from regretkit_proofs.kernel.language import T, calls_among
+from regretkit_proofs.kernel.real.sequent import gap
+from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand, attained
+from regretkit_proofs.tactic.core.splitting import by_branches, by_cases
+from regretkit_proofs.tactic.core.terms import (
+    BEST,
+    COST,
+    at_most,
+    atoms,
+    body,
+    excess,
+    in_round,
+    is_call,
+    outwardly_swapped,
+    over_rounds,
+    total,
+)
+from regretkit_proofs.tactic.core.textbook import log_below_tangent
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.deduction.cancelling import constant_part
+from regretkit_proofs.tactic.deduction.cases import Deduction
+from regretkit_proofs.tactic.deduction.views import with_the_update
+from regretkit_proofs.tactic.game import totals
+from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.pathwise import hints, supermartingales
+from regretkit_proofs.tactic.pathwise.every_run import after_the_game, from_invariants, running_totals
+from regretkit_proofs.tactic.pathwise.supermartingales import SURPRISE, Luck, Supermartingale
+from regretkit_proofs.tactic.setup import opening
+from regretkit_proofs.tactic.tails.estimators import SEEN, Estimator
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+
+
+class Argument(NamedTuple):
+    """Under the hypotheses, which the workspace assumes, the facts hold in every run."""
+
+    work: Workspace
+    hypotheses: Sequence[Comparison]
+    facts: Sequence[PendingLemma]
+    luck: Luck
+
+    def deduction(self, work: Workspace, goal: Term) -> Deduction:
+        return after_the_game(
+            work, [*self.facts, *self.luck.deviations()], [_by_monomials, _with_the_state], goal
+        )
+
+
+def chance_in(work: Workspace) -> Term | None:
+    """The probability that the claim bounds, if it bounds one."""
+    found = [x for x in atoms(work.statement) if is_call(x, "E") and is_call(body(x), "when")]
+    is_event = len(found) == 1 and set(arguments(body(found[0]))[1:]) == {ZERO, ONE}
+    return found[0] if is_event and "draw" in work.setting.facts else None
+
+
+class _Event:
+    """The claim says that a run is `bad` with a probability of at most `rarity`."""
+
+    def __init__(self, work: Workspace, chance: Term) -> None:
+        self.goal, self.indicator = work.statement, body(chance)
+        test, *values = arguments(self.indicator)
+        ends = [work.algebra.normal(outwardly_swapped(excess(self.goal), {chance: each})) for each in values]
+        first_is_bad = work.samples.holds(at_most(ends[1], ends[0]))
+        self.bad = Comparison(test, ">" if first_is_bad else "<=", ZERO)
+        self.rarity = work.algebra.normal(-ends[first_is_bad])
+        self.level = call("log", 1 / self.rarity)
+        self.excess = outwardly_swapped(excess(self.goal), {chance: self.indicator})  # in one run
+
+    def _in_a_good_run(self, work: Workspace, good: CitedFact) -> CitedFact:
+        value = work.branch(self.indicator, first=self.bad.relation != ">")
+        return work.step(at_most(self.excess, -self.rarity), "a good run", [good, value])
+
+    def by_markov(self, argument: Argument) -> CitedFact:
+        work, luck, rarity = argument.work, argument.luck, self.rarity
+        lucky, good = at_most(luck.atom, self.level, strict=True), self.bad.negated()
+        markov = at_most(self.excess, rarity * luck.wealth - rarity)
+
+        def in_one_case(inner: Workspace) -> CitedFact:
+            if lucky in inner.standing:
+                below = self._in_a_good_run(inner, argument.deduction(inner, gap(good)).show(inner, good))
+                return inner.combine(markov, "a lucky run", [(ONE, below), (rarity, luck.positive(work))])
+            facts = [inner.assumed(lucky.negated()), luck.unnamed(work)]
+            inner.step(at_most(self.level, call("log", luck.wealth)), "an unlucky run", facts)
+            text = "1 <= d*w if d > 0 and log(1/d) <= log(w)"
+            large = inner.textbook(text, "exp is increasing", d=rarity, w=luck.wealth)
+            return inner.combine(markov, "Markov's inequality", [(ONE, large), (ONE, self._at_worst(work))])
+
+        averaged = work.over("E", by_cases(work, lucky, in_one_case))
+        parts = [(rarity * share, fact) for share, fact in luck.on_average(work)]
+        return work.combine(self.goal, "the claim", [(ONE, averaged), *parts])
+
+    def _at_worst(self, work: Workspace) -> CitedFact:
+        def in_one_branch(inner: Workspace, value: CitedFact) -> CitedFact:
+            return inner.step(at_most(self.excess, 1 - self.rarity), "an indicator is at most 1", [value])
+
+        return by_branches(work, self.indicator, in_one_branch)
+
+    def plainly(self, work: Workspace) -> CitedFact:
+        """Where the threshold is so high that no run is bad."""
+        good = after_the_game(work, [], [_by_monomials], gap(self.bad)).show(work, self.bad.negated())
+        parts = [
+            (ONE, work.over("E", self._in_a_good_run(work, good))),
+            (ONE, work.show(at_most(ZERO, self.rarity))),
+        ]
+        return work.combine(self.goal, "no run is bad", parts)
+
+
+def bounded_chance(
+    work: Workspace, chance: Term, in_every_run: Callable[[Comparison], CitedFact]
+) -> CitedFact:
+    """`in_every_run` proves a bound that needs no luck."""
+    event = _Event(work, chance)
+    for argument in _arguments(work):
+        with suppress(*DEAD_ENDS):
+            return _in_each_case(work, event.by_markov(argument), argument.hypotheses, event.plainly)
+    # The Hoeffding-Azuma inequality: the costs that are drawn seldom exceed their means by much.
+    rate = call("sqrt", 8 * event.level / T)
+    needed = in_every_run(at_most(gap(event.bad), over_rounds(SURPRISE) - call("sqrt", T * event.level / 2)))
+    luck = Luck([(supermartingales.hoeffdings(rate), ONE)])
+    return event.by_markov(Argument(work.assuming(*needed.conditions), (), [at_hand(needed)], luck))
+
+
+def is_in_hindsight(whole: Target) -> bool:
+    """Whether the claim's arm may depend on the draws, so that no estimate is unbiased there."""
+    claim = whole.work.claim
+    return claim.game == "bandit" and claim.adversary == "adaptive" and BEST in whole.arms
+
+
+def bounded_mean(whole: Target) -> CitedFact:
+    for argument in _arguments(whole.work):
+        with suppress(*DEAD_ENDS):
+            return _in_each_case(whole.work, _by_jensen(argument), argument.hypotheses, _plainly)
+    raise Stuck("no supermartingale gives the claim")
+
+
+def _plainly(work: Workspace) -> CitedFact:
+    """Where the bound is so high that no run exceeds it."""
+    return from_invariants(Target(work), [])
+
+
+def _by_jensen(argument: Argument) -> CitedFact:
+    work, luck, target = argument.work, argument.luck, Target(argument.work)
+    averages: dict[Term, Term] = {
+        x: over_rounds(SEEN) if x == target.cost else body(x) for x in calls_among(atoms(target.excess), "E")
+    }
+    x = outwardly_swapped(target.excess, averages)
+    x = totals.at_any_arm(x)
+    price = _price_of_luck(argument, x)
+    each = argument.deduction(work, x).show(work, at_most(x, price * luck.atom))
+    tangent = log_below_tangent(work, luck.wealth)
+    below = work.combine(
+        at_most(luck.atom, luck.wealth - 1), "the luck", [(ONE, tangent)], [luck.unnamed(work)]
+    )
+    small = work.combine(
+        at_most(call("E", luck.atom), ZERO),
+        "Jensen's inequality",
+        [(ONE, work.over("E", below)), *luck.on_average(work)],
+    )
+    averaged = work.over("E", work.at(each, i=target.arms[0]))
+    return target.rewriter.combine(target.statement, "the claim", [(ONE, averaged), (price, small)])
+
+
+def _price_of_luck(argument: Argument, x: Term) -> Term:
+    """The multiple of the luck that seems to bound x. It is read off a proof that assumes luck <= 0."""
+    atom = argument.luck.atom
+    work = argument.work.assuming(at_most(atom, ZERO))
+    for problem in argument.deduction(work, x).problems(work, at_most(x, ZERO)):
+        for rest, taken in problem.remainders():
+            if constant_part(work, rest) is not None:
+                left, _ = work.algebra.line(rest, atom) or (ZERO, ZERO)
+                return work.algebra.normal(
+                    left + total(weight for weight, each in taken if each.excess == atom)
+                )
+    raise Stuck("no multiple of the luck gives the claim")
+
+
+def _arguments(work: Workspace) -> Iterator[Argument]:
+    """From the hints; and then from the rule's own estimates, with any invariants that were proved."""
+    hinted = hints.HintedProof(work)
+    if hinted.supermartingales:
+        yield from (Argument(work, (), hinted.lasting, luck) for luck in _pooled(hinted.supermartingales))
+    with suppress(*DEAD_ENDS):
+        hypotheses = Estimator.of(work).hypotheses(work)
+        inner = opening.workspace(work.proof, hypotheses, work) if hypotheses else work
+        estimator = Estimator.of(inner)
+        facts = [estimator.in_every_run(inner)]
+        for luck in _pooled(hinted.supermartingales or list(estimator.supermartingales(inner))):
+            yield Argument(inner, hypotheses, facts, luck)
+
+
+def _pooled(martingales: Sequence[Supermartingale]) -> Iterator[Luck]:
+    """With an equal share for each; or for each kind, to be divided among the arms."""
+    yield Luck([(each, 1 / total(other.number for other in martingales)) for each in martingales])
+    if len({each.number for each in martingales}) > 1:
+        yield Luck([(each, 1 / (len(martingales) * each.number)) for each in martingales])
+
+
+def _in_each_case(
+    work: Workspace,
+    fact: CitedFact,
+    hypotheses: Sequence[Comparison],
+    plainly: Callable[[Workspace], CitedFact],
+) -> CitedFact:
+    """Be rid of the fact's hypothesis: prove it, or show the claim where it fails."""
+    if hypotheses and work.tries(case := hypotheses[0]) is None:
+        return by_cases(work, case, lambda inner: fact if case in inner.standing else plainly(inner))
+    return work.settled(fact)
+
+
+def _by_monomials(work: Workspace) -> Rewriter:
+    """A view in which each total is that of one product."""
+    return Rewriter(work, (), [partial(_split, with_the_update(work)), _least])
+
+
+def _with_the_state(work: Workspace) -> Rewriter:
+    return _by_monomials(work).also(list(running_totals(work)))
+
+
+def _split(plain: Rewriter, _: Rewriter, atom: Term) -> PendingLemma | None:
+    if not is_call(atom, "sum_t") or arguments(atom)[0] != T:
+        return None
+    return plain.linear(atom, plain.by_factors(body(atom), in_round))
+
+
+def _least(_: Rewriter, atom: Term) -> PendingLemma | None:
+    return attained(body(atom)) if atom == call("min_i", over_rounds(COST)) else None
