@@ -70,14 +70,14 @@ def decide(
     """Both searches by turns, with a fifth of the time for the counterexample."""
     budget = _bounded(budget)
     attempts = PointFinder(goal, given, integers, budget).attempts()
-    resume = time.process_time()
+    resume = time.monotonic()
 
     def refute() -> None:
         nonlocal resume
-        while (start := time.process_time()) >= resume:
+        while (start := time.monotonic()) >= resume:
             if (point := next(attempts, None)) is not None:
                 raise _Refuted(point)
-            resume = time.process_time() + 4 * (time.process_time() - start) + 1e-3
+            resume = time.monotonic() + 4 * (time.monotonic() - start) + 1e-3
 
     try:
         refute()

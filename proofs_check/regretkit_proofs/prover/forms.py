@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, reduce
 from operator import add, mul
-from typing import Any
+from typing import SupportsInt
 
 from regretkit_proofs.kernel.real.normal_form import Algebra, Polynomial, Ratio
 from regretkit_proofs.kernel.real.sequent import ZERO, Rejected
@@ -98,7 +98,7 @@ class Forms:
                 total = total + size if scale > 0 else total - size
         return total or ZERO
 
-    def _monomial(self, exponents: Sequence[Any]) -> list[tuple[tuple[int, str, int], Term]]:
+    def _monomial(self, exponents: Sequence[SupportsInt]) -> list[tuple[tuple[int, str, int], Term]]:
         """Labelled factors. Exponentials of products are gathered into one."""
         powers = {index: int(count) for index, count in enumerate(exponents) if count}
         gathered = [index for index in powers if index in self.curved]
@@ -119,7 +119,7 @@ class Forms:
 
     def grouped(self, polynomial: Polynomial, indices: Sequence[int]) -> dict[tuple[int, ...], Polynomial]:
         """The polynomial's parts, by the powers of some atoms in them."""
-        groups: dict[tuple[int, ...], dict[Any, Any]] = {}
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], object]] = {}
         for exponents, scale in polynomial.terms():
             key = tuple(int(count) * (index in indices) for index, count in enumerate(exponents))
             groups.setdefault(key, {})[exponents] = scale

@@ -13,7 +13,7 @@ from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
 from regretkit_reference.numbers import bare
 
-Ball = Any
+Ball = Any  # an arb, of which python-flint gives no types
 Point = Mapping[str, Ball]
 Function = Callable[[Point], Ball]
 BITS = 256

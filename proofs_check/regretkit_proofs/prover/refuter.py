@@ -102,11 +102,12 @@ class PointFinder:
         for fact in enclosures(system, 60):
             system.add(fact)
         whole = bool(self.sequent.integers.intersection(self.names))
-        answer = ask_system(system, whole, 20_000 * turn, self.budget.share(1, turn / 4))
+        answer = ask_system(system, whole, 20_000 * turn, self.budget.share(1, turn / 4), with_point=True)
         if answer.status != "sat":
             return None
-        values = answer.point()
-        point = {name: values.get(str(system.unknowns.get(Symbol(name))), Fraction(0)) for name in self.names}
+        point = {
+            name: answer.point.get(str(system.unknowns.get(Symbol(name))), Fraction(0)) for name in self.names
+        }
         with precision(BITS):
             sampler, balls = self.sampler(), {name: ball(value) for name, value in point.items()}
             return self.judge.first(sampler, [point]) or self.judge.near(sampler, [balls])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from regretkit_proofs.kernel.real import Step
 from regretkit_proofs.kernel.real.normal_form import Polynomial, Ratio, normal_forms
@@ -14,6 +14,9 @@ from regretkit_proofs.prover.forms import ONE, Forms
 from regretkit_proofs.prover.region import Region
 from regretkit_proofs.prover.solving import linear, solutions
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
+
+if TYPE_CHECKING:
+    from regretkit_proofs.prover.variants import Variant
 
 
 class ProofPlan(NamedTuple):
@@ -96,7 +99,9 @@ class Situation:
     region: Region
     stated: frozenset[str]  # the variables of the first goal, as against those that substitutions brought in
     effort: int = 1  # how hard to try, from 1
-    variants: list[Any] | None = None  # kept here by variants.py, for all the tactics that differentiate
+    variants: "list[Variant] | None" = (
+        None  # kept here by variants.py, for all the tactics that differentiate
+    )
     _bounds: dict[str, list[Endpoint]] = field(default_factory=dict)
 
     @cached_property

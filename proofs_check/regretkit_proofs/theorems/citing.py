@@ -5,8 +5,8 @@ from importlib import import_module
 
 from regretkit_proofs.drafting.proof import Proof, Stuck
 from regretkit_proofs.kernel.derivation import Citation, Derivation
-from regretkit_proofs.tactic.setup.opening import grounded
 from regretkit_proofs.tactic.proving import Attempt, attempt
+from regretkit_proofs.tactic.setup.opening import grounded
 from regretkit_proofs.theorems import lower_bounds
 from regretkit_proofs.theorems.library import KnownTheorem, theorems_of
 from regretkit_reference.claim import LOWER_BOUNDS, Claim, Hints

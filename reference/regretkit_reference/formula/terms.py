@@ -23,10 +23,15 @@ class Term:
 
     def parts(self) -> Iterator["Term"]:
         """Every subterm, inner ones first."""
-        if isinstance(self, Call):
-            for argument in self.arguments:
-                yield from argument.parts()
-        yield self
+        path: list[tuple[Term, Iterator[Term]]] = [(self, iter(getattr(self, "arguments", ())))]
+        while path:
+            for argument in path[-1][1]:
+                if isinstance(argument, Call):
+                    path.append((argument, iter(argument.arguments)))
+                    break
+                yield argument
+            else:
+                yield path.pop()[0]
 
     def symbols(self) -> frozenset[str]:
         return frozenset((self.name,) if isinstance(self, Symbol) else ())
@@ -78,6 +83,9 @@ class Term:
 @dataclass(frozen=True)
 class Number(Term):
     value: Fraction
+
+    def __hash__(self) -> int:
+        return hash(self.value.as_integer_ratio())  # a fraction's own takes a modular inverse
 
 
 @dataclass(frozen=True)

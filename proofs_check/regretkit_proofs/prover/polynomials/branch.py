@@ -46,13 +46,13 @@ class Branch:
         absurd = next((fact for fact in facts if fact.absurd), None)
         return absurd or (absurdity(singles(facts), self.budget) if facts else None)
 
-    def ask(self, *items: Known | Clause) -> Answer:
+    def ask(self, *items: Known | Clause, with_point: bool = True) -> Answer:
         self.budget.check()
         reals = [False] * len(self.ring.unknowns)
-        return ask(reals, map(assertion, items), EFFORT, self.budget.share(1 / 4, PATIENCE))
+        return ask(reals, map(assertion, items), EFFORT, self.budget.share(1 / 4, PATIENCE), with_point)
 
     def conflict(self, *items: Known | Clause) -> bool:
-        return self.ask(*items).status == "unsat"
+        return self.ask(*items, with_point=False).status == "unsat"
 
     def known_sign(self, value: Polynomial, facts: Facts) -> Known | None:
         definite = (fact for fact in (*facts, *self.earlier) if fact.sign != "<=")

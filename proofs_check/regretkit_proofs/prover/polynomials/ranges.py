@@ -34,7 +34,7 @@ def by_ranges(at: Branch, facts: Facts, cuts: int = 0) -> Refutation:
     if cuts > MAX_CUTS:
         raise NoMethod
     closure = at.ask(*(Known("<=", fact.polynomial) if fact.sign == "<" else fact for fact in facts))
-    cut = next(_cuts(at, facts, closure.point() if closure.status == "sat" else {}, cuts))
+    cut = next(_cuts(at, facts, closure.point, cuts))
 
     def refuted(side: Known) -> Refutation:
         if side.sign == "==":

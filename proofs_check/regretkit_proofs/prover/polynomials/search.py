@@ -18,7 +18,7 @@ MAX_FACTS = 300  # along one branch, which is taken to have no end if it gathers
 
 
 def refutation(ring: Ring, budget: Budget) -> Refutation:
-    """Of the ring's system. Raises `Stuck`, or `OutOfTime`."""
+    """Of the ring's system. Raises `NoMethod`, or `OutOfTime`."""
     facts, clauses = [], []
     for number, cases in enumerate(ring.system.clauses):
         clause = Clause(number, [])
@@ -51,7 +51,7 @@ def _refuted(at: Branch, facts: Facts, clauses: Sequence[Clause]) -> Refutation:
         raise NoMethod
     answer = at.ask(*facts, *clauses)
     if answer.status == "sat":
-        return by_rounding(at, facts, clauses, answer.point())
+        return by_rounding(at, facts, clauses, answer.point)
     if answer.status == "unsat":
         facts, clauses = _needed(at, facts, clauses)
     if clauses:

@@ -1,10 +1,18 @@
 """Questions to z3. Its answers steer the searches, and nothing rests on them."""
 
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from regretkit_proofs.kernel.real.polynomial import System
 from regretkit_proofs.prover.polynomials.facts import Clause, Known, written
@@ -30,40 +38,74 @@ def require_sound_z3() -> None:
 
 class Answer(NamedTuple):
     status: str  # sat, unsat or unknown
-    solver: Any
-
-    def point(self) -> dict[str, Fraction]:
-        """After sat. An irrational value is rounded, and one that z3 leaves as a huge power is left out."""
-        model = self.solver.model()
-        values = {name.name(): model[name] for name in model.decls() if not name.arity()}
-        return {
-            name: Fraction((value.approx(70) if hasattr(value, "approx") else value).as_string())
-            for name, value in values.items()
-            if hasattr(value, "as_string")
-        }
+    point: dict[str, Fraction]  # after sat, if it was asked for
 
 
-def ask(whole: Sequence[bool], assertions: Iterable[str], effort: int, budget: Budget) -> Answer:
+class _Solver:
+    """A child process, which is started again whenever it has ended."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.lock = threading.Lock()
+
+    def answer(self, question: object) -> Answer:
+        with self.lock:
+            line = b""
+            try:
+                process = self.process = self.process or self._started()
+                assert process.stdin and process.stdout
+                with suppress(OSError):
+                    process.stdin.write(json.dumps(question).encode() + b"\n")
+                    process.stdin.flush()
+                    line = process.stdout.readline()
+            finally:  # after an interrupt too, or the next question would get this one's answer
+                if not line.endswith(b"\n"):
+                    self.stop()
+            status, point = json.loads(line) if self.process else ("unknown", {})
+        return Answer(status, {name: Fraction(value) for name, value in point.items()})
+
+    @staticmethod
+    def _started() -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("solver_process.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+
+    def stop(self) -> None:
+        if self.process is not None:
+            with suppress(OSError), self.process as process:
+                process.kill()
+            self.process = None
+
+
+@cache
+def _solver_of(owner: int) -> _Solver:
+    """A forked process must not share its parent's."""
+    return _Solver()
+
+
+atexit.register(lambda: _solver_of(os.getpid()).stop())
+
+
+def ask(
+    whole: Sequence[bool], assertions: Iterable[str], effort: int, budget: Budget, with_point: bool = False
+) -> Answer:
     """About unknowns u0, u1, ..., of which some are whole. `effort` is in z3's own units of work."""
-    import z3
-
-    if any(whole):
-        solver = z3.Then(z3.With("simplify", elim_to_real=True), "smt").solver()
-    else:
-        solver = z3.Tactic("qfnra-nlsat").solver()
-    solver.set(rlimit=effort, timeout=1 + int(1000 * min(budget.remaining, 10**6)))
     # A definition would outlive the question in z3's context, so integers are bound by a let.
     declarations = (f"(declare-const u{n} {'Int' if each else 'Real'})" for n, each in enumerate(whole))
     reals = " ".join(f"(u{n} (to_real u{n}))" for n, each in enumerate(whole) if each)
     lines = (f"(assert (let ({reals}) {each}))" if reals else f"(assert {each})" for each in assertions)
-    solver.from_string("\n".join([*declarations, *lines]))
-    return Answer(str(solver.check()), solver)
+    text, seconds = "\n".join([*declarations, *lines]), min(budget.remaining, 10**6)
+    return _solver_of(os.getpid()).answer([text, any(whole), effort, seconds, with_point])
 
 
-def ask_system(system: System, whole: bool, effort: int, budget: Budget) -> Answer:
+def ask_system(system: System, whole: bool, effort: int, budget: Budget, with_point: bool = False) -> Answer:
     """Without `whole`, z3 is not told that anything is an integer, and answers sooner."""
     clauses = [_any_of([map(_comparison, case) for case in clause]) for clause in system.clauses]
-    return ask([whole and each for each in system.whole()], clauses, effort, budget)
+    return ask([whole and each for each in system.whole()], clauses, effort, budget, with_point)
 
 
 @lru_cache(maxsize=4096)

@@ -131,4 +131,4 @@ def _directions(gram: Floats) -> Iterator[list[fmpq]]:
 
 def _simplest(number: float) -> Fraction:
     candidates = (Fraction(number).limit_denominator(limit) for limit in (1, 4, 12, 40, 150, 10**4))
-    return next(each for each in candidates if abs(each - number) < 1e-3)
+    return next((each for each in candidates if abs(each - number) < 1e-3), Fraction(number))

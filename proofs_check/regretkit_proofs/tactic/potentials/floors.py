@@ -5,12 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from regretkit_proofs.kernel.language import K, T, t
-from regretkit_proofs.prover.search import DEAD_ENDS
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import U, at_most, earlier, equal, is_call, over_arms, put
-from regretkit_proofs.tactic.core.workspace import CitedFact, Parts, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Parts, PendingLemma, Workspace
 from regretkit_proofs.tactic.potentials.mirrors import ENTROPY, Mirror
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments

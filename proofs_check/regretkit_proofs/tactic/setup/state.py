@@ -6,7 +6,6 @@ from functools import partial
 from itertools import permutations
 
 from regretkit_proofs.kernel.language import calls_among, t
-from regretkit_proofs.prover.search import DEAD_ENDS
 from regretkit_proofs.tactic.core.arithmetic import to_show
 from regretkit_proofs.tactic.core.induction import induction
 from regretkit_proofs.tactic.core.invariants import invariant, invariants
@@ -25,7 +24,7 @@ from regretkit_proofs.tactic.core.terms import (
     put,
     swapped,
 )
-from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
