@@ -42,13 +42,17 @@ def main():
 def run(specimen, seed, options):
     unnamed, before = seed % 2 and specimen.in_library and not options.named, sum(os.times()[:4])
     named = {} if unnamed else specimen.claims
-    report = regretkit.check(specimen.make, **named, seed=seed, budget=options.budget, jobs=1)
-    if report.verdict != "pass":
-        print(f"seed {seed}: {check_text(report)}", flush=True)
+    try:
+        report = regretkit.check(specimen.make, **named, seed=seed, budget=options.budget, jobs=1)
+        verdict, text = report.verdict, check_text(report)
+    except regretkit.InputError as error:  # it needs an argument that the kit cannot guess
+        verdict, text = "refused", str(error)
+    if verdict != "pass":
+        print(f"seed {seed}: {text}", flush=True)
     if options.journal:
         with options.journal.open("a") as journal:
-            print(seed, specimen, report.verdict, f"{sum(os.times()[:4]) - before:.1f}", file=journal)
-    return report.verdict
+            print(seed, specimen, verdict, f"{sum(os.times()[:4]) - before:.1f}", file=journal)
+    return verdict
 
 
 if __name__ == "__main__":

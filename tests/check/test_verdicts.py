@@ -1,16 +1,19 @@
 """`fail` needs a broken promise, and `pass` needs the trials that could have failed."""
 
 import json
+import random
 import subprocess
 import sys
-from math import log, sqrt
+from math import exp, log, sqrt
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import regretkit
 from regretkit.cli import main
-from zoo import FAULTY, correct, faulty, strangers
+from regretkit_validation.judge.replay import Band, Follower
+from zoo import FAULTY, correct, faulty, stochastic, strangers
 from zoo.strangers import scheduled, tuned
 
 AMPLE = 300  # seconds, so that no verdict depends on the machine's speed
@@ -258,6 +261,66 @@ def test_a_size_at_which_it_is_slow_is_only_not_reached():
 def test_numerics_alone_do_not_pass_a_learner_that_breaks_its_named_rule():
     numerics = only("numerics", strangers.FixedShare, "hedge")
     assert numerics.verdict == "inconclusive" and "could not be held to a rule" in numerics.summary
+
+
+def test_a_slip_of_the_judge_fails_nobody(monkeypatch):
+    played = Follower.played
+
+    def narrowed(follower, feed):
+        low, high = played(follower, feed)
+        return Band(low, np.where(feed.fed[0, :, :1] == 100, 0.9 * high, high))
+
+    monkeypatch.setattr(Follower, "played", narrowed)
+    check = only("rule", correct.Hedge, "hedge")
+    assert check.verdict == "inconclusive"
+    assert "the rule's own play is outside" in check.not_reached[0]
+
+
+def test_draws_are_steered_to_where_a_floor_matters():
+    class Unfloored:
+        def __init__(self, arms, eta):
+            self.eta, self.draws, self.means = eta, [0] * arms, [0.0] * arms
+
+        def choose(self):
+            return random.choices(range(len(self.draws)), [exp(-self.eta * x) for x in self.means])[0]
+
+        def update(self, arm, cost):
+            self.draws[arm] += 1
+            self.means[arm] += (cost - self.means[arm]) / self.draws[arm]
+
+    floored = {
+        "game": "bandit",
+        "start": ["n(i) = 0", "S(i) = 0"],
+        "play": [
+            "share = 1/(2*sqrt(t))",
+            "p(i) = (1 - share)*proportional(exp(-eta*S(i)/max(n(i), 1))) + share/K",
+        ],
+        "update": ["n(i) += drawn(i)", "S(i) += drawn(i)*seen"],
+        "parameters": {"eta": "5"},
+    }
+    check = only("rule", Unfloored, floored)
+    assert (check.verdict, "a part of the rule matters" in check.finding.setting) == ("fail", True)
+
+
+def test_a_rule_in_disguise_is_held_to_the_theorem_of_its_twin():
+    class Weights(correct.Hedge):
+        def __init__(self, arms, rate):
+            super().__init__(arms, rate)
+
+    weights = {
+        "game": "full",
+        "start": ["w(i) = 1"],
+        "play": ["p(i) = proportional(w(i))"],
+        "update": ["w(i) = w(i)*exp(-rate*c(i))"],
+        "parameters": {"rate": "1/4"},
+    }
+    check = only("guarantee", Weights, weights)
+    assert (check.verdict, "proved bound" in check.summary) == ("pass", True)
+
+
+@pytest.mark.slow
+def test_a_parameter_that_shows_only_with_many_arms_is_found_then():
+    assert only("numerics", stochastic.DecayingGreedy, "epsilon-greedy").verdict == "pass"
 
 
 def test_a_value_that_the_kit_made_up_fails_nobody():

@@ -14,7 +14,7 @@ from regretkit_reference.games.sampling import BlackBox, Evidence, exceeds
 from regretkit_reference.instance import Block, Table
 from regretkit_search.instances import bandit_box, hardest
 from regretkit_validation.attacks.attack import ERROR, HARDEST, Attack, Concluded, TableResult
-from regretkit_validation.attacks.limits import theorem_for
+from regretkit_validation.attacks.limits import theorem_about
 from regretkit_validation.foreign import Declined, ForeignPlayer
 from regretkit_validation.live.trial import Trial
 from regretkit_validation.result import Check
@@ -76,7 +76,7 @@ class BanditSearch:
 
     def _proved(self, size: Size, bound: Fraction) -> bool:
         proxy = self.attack.proxy
-        theorem = theorem_for(proxy.rule) if proxy and not proxy.varies else None
+        theorem = theorem_about(self.attack.subject) if proxy and not proxy.varies else None
         return theorem is not None and self.attack.allowed(*size, 0, theorem) <= 1.01 * bound
 
     def _constant_gap(self, proxy: Tuned, size: Size, bound: Fraction, budget: Budget) -> None:

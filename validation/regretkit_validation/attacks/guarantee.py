@@ -3,12 +3,13 @@
 from concurrent.futures import Executor
 from dataclasses import replace
 
+from regretkit_reference.algorithms import library_name
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import Imprecise, OutOfReach, OutOfTime
 from regretkit_validation.attacks.attack import Attack, Concluded
 from regretkit_validation.attacks.bandit_attack import BanditSearch
 from regretkit_validation.attacks.horizons import attack_long_games
-from regretkit_validation.attacks.limits import Limit, best_order, stated_limit, theorem_for
+from regretkit_validation.attacks.limits import best_order, stated_limit, theorem_about
 from regretkit_validation.attacks.suspects import Suspects
 from regretkit_validation.attacks.table_attack import search_tables
 from regretkit_validation.attacks.tuning import Unproved, tunes_itself, tuning_constant
@@ -28,8 +29,9 @@ def check_guarantee(subject: Subject, rule: Check, executor: Executor, budget: B
         return _stated(Attack(subject, stated_limit(subject), follows, executor), budget)
     if subject.rule is None:
         return None
-    tuned = follows and tunes_itself(subject)
-    theorem = _theorem(subject)
+    # Of a user's own rule, the kit does not know what the right order is.
+    tuned = follows and library_name(subject.rule) is not None and tunes_itself(subject)
+    theorem = theorem_about(subject)
     if not theorem and not tuned:
         return None
     if rule.verdict == "inconclusive":
@@ -43,14 +45,6 @@ def check_guarantee(subject: Subject, rule: Check, executor: Executor, budget: B
     if not constant or (check and check.verdict != "pass"):
         return check
     return Check("guarantee", "pass", f"{constant}; {check.summary}" if check else constant)
-
-
-def _theorem(subject: Subject) -> Limit | None:
-    assert subject.rule is not None
-    if not subject.varies:
-        return theorem_for(subject.rule)
-    tuned = subject.tuned() if not subject.parameters.adjustable else None
-    return theorem_for(subject.rule, tuple(tuned.parameters.items())) if tuned else None
 
 
 def _stated(attack: Attack, budget: Budget) -> Check:

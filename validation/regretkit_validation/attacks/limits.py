@@ -1,14 +1,16 @@
 """The bound that an implementation is held to."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from regretkit_proofs.theorems import Bound
 from regretkit_proofs.theorems.guarantee import Guarantee
-from regretkit_reference.algorithms import Game, Rule
+from regretkit_reference.algorithms import LIBRARY, Game, Rule, Tuned, library_name
+from regretkit_reference.algorithms.twins import twin
 from regretkit_reference.claim import Claim
-from regretkit_reference.errors import InputError
+from regretkit_reference.errors import InputError, Undecided
 from regretkit_reference.formula import Comparison, Symbol, Term, parse_comparison
 from regretkit_validation.live.subject import Subject
 from regretkit_validation.request import BOUND_SYMBOLS
@@ -16,6 +18,7 @@ from regretkit_validation.scenarios.pace import needs_perfect_expert
 
 # The order of the regret that these algorithms have when they are well tuned.
 ORDERS = {"full": "sqrt(T*log(K))", "bandit": "sqrt(T*K*log(K))"}
+TWIN_SIZES = (8, 1000), (2, 12), (33, 60), (2, 20_000), (32, 20_000)  # the corners of what is attacked
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,36 @@ def theorem_for(rule: Rule, schedules: tuple[tuple[str, Term], ...] = ()) -> Lim
     known = Guarantee.known(claim, "regret", BOUND_SYMBOLS | set(rule.parameters))
     # One that does not name K, such as cost <= T, holds of every learner.
     bounds = tuple(bound for bound in known.bounds if "K" in bound.statement.right.symbols())
-    if not bounds:
-        return None
+    return _proved(bounds, rule) if bounds else None
+
+
+def _proved(bounds: tuple[Bound, ...], rule: Rule) -> Limit:
     text = (
         f"its proved bound, {bounds[0].statement}" if len(bounds) == 1 else "the least of its proved bounds"
     )
     return Limit(text, Guarantee(bounds), needs_perfect_expert(rule), proved=True)
+
+
+def theorem_about(subject: Subject) -> Limit | None:
+    """Its rule's, or that of the library's rule which its own is in disguise."""
+    assert subject.rule is not None
+    tuned = subject.tuned()
+    if subject.varies and (tuned is None or subject.parameters.adjustable):
+        return None
+    other = _twin(tuned) if tuned and not library_name(tuned.rule) else None
+    known = other or tuned
+    schedules = tuple(known.parameters.items()) if known and subject.varies else ()
+    limit = theorem_for(other.rule if other else subject.rule, schedules)
+    if not (limit and other and tuned):
+        return limit
+    own = {formula: Symbol(name) for name, formula in tuned.parameters.items()}
+    names = {name: own[formula] for name, formula in other.parameters.items()}
+    return _proved(tuple(each.written_out(names) for each in limit.guarantee.bounds), subject.rule)
+
+
+def _twin(tuned: Tuned) -> Tuned | None:
+    candidates = [LIBRARY[name] for name in LIBRARY if LIBRARY.theorems(name)]
+    with suppress(InputError, Undecided):
+        if found := twin(tuned, candidates, *TWIN_SIZES[0]):
+            return found if all(twin(tuned, [found.rule], *size) == found for size in TWIN_SIZES) else None
+    return None

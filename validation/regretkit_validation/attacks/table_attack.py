@@ -54,8 +54,8 @@ def _hardest(attack: Attack, arms: int, horizon: int, player: Tuned | None, budg
         return np.asarray(attack.allowed(arms, horizon, best) - best * (game == "advice"))
 
     learner, cap = player or RegretOracle(game, regret), 0 if perfect else None
-    # The openings will do against a rule's own theorem, unless only votes vouch for the rule.
-    seconds = 0 if player or (attack.limit.proved and attack.follows and game == "full") else 0.3
+    # The openings will do against the theorem of a rule that it was seen to follow.
+    seconds = 0 if player or (attack.limit.proved and attack.follows) else 0.3
     found = hardest(
         learner, allowed, [(arms, horizon)], budget, attack.seed(), best_at_most=cap, seconds=seconds
     )

@@ -25,7 +25,7 @@ from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.replay import Band, Follower
-from regretkit_validation.judge.setting import SizedRule, constant
+from regretkit_validation.judge.setting import SizedRule
 from regretkit_validation.result import Symptom
 
 CURE = "keep totals or log weights, and subtract the best before exponentiating"
@@ -99,15 +99,10 @@ class Inquiry:
         """Of one parameter that it was given, or is said to use."""
         setting = self.setting
         for name in setting.formulas if self.departure.round <= SOON else ():
-            self.budget.check()
             if names_in(setting.formulas[name]) & setting.slack.keys():
                 continue
-            formulas = {other: x for other, x in setting.formulas.items() if other != name}
-            constants = {x: value for x, value in setting.constants.items() if x != constant(name)}
-            unknown = replace(setting, formulas=formulas, constants=constants)
-            guesses = (
-                each for each in fits(unknown, [self._opening], self.precision) if not each.setting.free
-            )
+            others = fits(setting.without(name), [self._opening], self.precision, self.budget)
+            guesses = (each for each in others if not each.setting.free)
             if found := next(filter(self._is_confirmed, guesses), None):
                 actual, meant = parameter_texts(found.setting)[name], parameter_texts(setting)[name]
                 return f"{MISSCALED}: it plays as if {name} = {actual}, where {meant} is meant"

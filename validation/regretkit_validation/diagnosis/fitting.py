@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Term
 from regretkit_validation.diagnosis.constants import (
     FEW,
@@ -51,12 +52,17 @@ def explained(setting: SizedRule, records: Sequence[Rounds], precision: Precisio
     return Fit(setting, held, kept and (setting.free is not None or setting.is_in_range()), sharp)
 
 
-def fits(known: SizedRule, records: Sequence[Rounds], precision: Precision) -> Iterator[Fit]:
+def fits(
+    known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget = UNLIMITED
+) -> Iterator[Fit]:
     """Of one rule, under each guess at the parameters that `known` lacks."""
     for guess in plain_guesses(known):
+        budget.check()
         yield (found := fit(guess, records, precision))
         yield from _with_a_period(found, records, precision)
-    yield from (fit(guess, records, precision) for guess in scheduled_guesses(known))
+    for guess in scheduled_guesses(known):
+        budget.check()
+        yield fit(guess, records, precision)
 
 
 def _with_a_period(found: Fit, records: Sequence[Rounds], precision: Precision) -> Iterator[Fit]:

@@ -12,7 +12,7 @@ from regretkit_reference.algorithms.tuning import resolved
 from regretkit_reference.formula import Call, Symbol, Term
 from regretkit_reference.formula.approximation import FUNCTIONS
 from regretkit_reference.formula.terms import Number
-from regretkit_reference.formula.vocabulary import is_name, is_timed, name_of, vector
+from regretkit_reference.formula.vocabulary import is_name, is_timed, name_of, names_in, vector
 
 Value = float | tuple[float, ...]  # one number, or one for each arm
 
@@ -33,11 +33,12 @@ class SizedRule:
     horizon: int
     formulas: Mapping[str, Term] = field(default_factory=dict)  # in K, T, t, i, one another and `constants`
     constants: Mapping[Term, Value] = field(default_factory=dict)
-    slack: Mapping[Term, float] = field(
-        default_factory=dict
-    )  # how far off an inferred one may be, relatively
+    slack: Mapping[Term, float] = field(default_factory=dict)  # the relative error of an inferred constant
     free: str | None = None  # a parameter whose constant may be anything at all in each round
     delay: int = 0  # the rounds by which feedback comes late
+
+    def __hash__(self) -> int:
+        return hash((self.rule, self.arms, self.horizon, frozenset(self.constants.items())))
 
     @property
     def game(self) -> Game:
@@ -53,6 +54,16 @@ class SizedRule:
     def untuned(self) -> "SizedRule":
         """With nothing known of its parameters."""
         return replace(self, formulas={}, constants={}, slack={}, free=None)
+
+    def without(self, name: str) -> "SizedRule":
+        """With nothing known of this parameter."""
+        own = names_in(self.formulas[name])
+        return replace(
+            self,
+            formulas={other: x for other, x in self.formulas.items() if other != name},
+            constants={x: value for x, value in self.constants.items() if x not in own},
+            slack={x: value for x, value in self.slack.items() if x not in own},
+        )
 
     def parameters(self, t: Any = 1, side: int = 0) -> dict[str, Any]:
         """Their values in the rounds `t`. A `side` of -1 or 1 puts each constant at an end of its slack."""

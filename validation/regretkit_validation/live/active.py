@@ -1,14 +1,18 @@
 """The checks of a live learner's rule and of its numerics."""
 
+from itertools import chain
+
 from regretkit_reference.effort import Budget
 from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
 from regretkit_validation.diagnosis.naming import UNKNOWN, UNSTATED, idle_text
 from regretkit_validation.live.departures import verdict_on
 from regretkit_validation.live.learning import blindness, idleness
+from regretkit_validation.live.omissions import Omissions
 from regretkit_validation.live.plans import rule_plans
 from regretkit_validation.live.session import Session
 from regretkit_validation.live.stress import stress_plans
 from regretkit_validation.live.subject import Subject
+from regretkit_validation.live.trial import PlayedTrial
 from regretkit_validation.result import Check
 from regretkit_validation.scenarios.pace import learns
 
@@ -32,12 +36,25 @@ def check_rule(subject: Subject, budget: Budget) -> Check:
         subject.forget()
         return Check("rule", "inconclusive", UNSTATED)
     session = Session("rule", subject, budget)
-    if failed := session.first_failure(rule_plans(subject)):
+    failed = _steered(subject, session) if subject.by_chance else session.first_failure(rule_plans(subject))
+    if failed:
         return verdict_on("rule", subject, failed)
     if subject.implementation.picker:
         return session.concluded("its draws follow the rule")
     accuracy = "" if subject.precision.choices_only else f", to {subject.precision.name} accuracy,"
     return session.concluded(f"it follows the rule{accuracy}")
+
+
+def _steered(subject: Subject, session: Session) -> PlayedTrial | None:
+    """The usual trials, and then some for the parts of the rule that those left unseen."""
+    omissions = Omissions(subject)
+    for run in session.runs(chain(rule_plans(subject), omissions.plans(session.budget))):
+        if run.finding:
+            return run
+        omissions.strike(run)
+    if lines := omissions.untold:
+        session.missed[f"a trial that tells the rule from `{lines}`"] = "their draws differ too little"
+    return None
 
 
 def check_numerics(subject: Subject, judged: bool, budget: Budget) -> Check:

@@ -97,7 +97,7 @@ class Parameters:
         arguments = {**self.implementation.defaults, **supplied}
         spare = arguments.keys() - {*self.controlled, *FIRST_SETTINGS}
         own = [float(arguments[name]) for name in sorted(spare) if not np.ndim(arguments[name])]
-        found = best(fits(known, records, precision))
+        found = best(fits(known, records, precision, self.implementation.budget))
         if found.complete:
             return rounded_to(own, found, records, precision) if is_choice(records[0]) else found
         guesses = (explained(guess, records, precision) for guess in renamed_guesses(known, own))

@@ -156,15 +156,15 @@ def _cost_plans(subject: Subject) -> Iterator[PlannedTrial]:
         yield PlannedTrial(
             "a constant gap", partial(ordinary, subject, inputs.constant([0.25, 0.75]), 3, 4000, 0.01)
         )
-        if subject.by_chance:
-            # A free arm has no estimate that could magnify an error, so the bands stay narrow.
-            yield PlannedTrial(
-                "a free arm", partial(ordinary, subject, inputs.constant([0, 0.5]), 3, 20_000, 0.003)
-            )
         yield PlannedTrial("a lasting tie", partial(ordinary, subject, inputs.constant([0]), 3, 4000, 0.01))
+    if subject.by_chance:
+        # A free arm has no estimate that could magnify an error, so the bands stay narrow.
+        yield PlannedTrial(
+            "a free arm", partial(ordinary, subject, inputs.constant([0, 0.5]), 3, 20_000, 0.003)
+        )
         yield PlannedTrial("a lopsided distribution", partial(settled, subject, 3, 6, 6000))
         yield PlannedTrial("an uneven distribution", partial(settled, subject, 4, 1.5, 30_000))
-    elif subject.game == "bandit":
+    if subject.game == "bandit" and not subject.implementation.picker:
         for strength, rounds in (0.02, 900), (0.0005, 9000):
             yield PlannedTrial("rare arms drawn", partial(_rare, subject, strength, rounds))
 

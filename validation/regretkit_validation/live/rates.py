@@ -8,8 +8,8 @@ import numpy as np
 
 from regretkit_reference.formula import Call
 from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
-from regretkit_validation.diagnosis.fitting import Fit, explained, has_three_levels, refit
-from regretkit_validation.diagnosis.guesses import free_guesses
+from regretkit_validation.diagnosis.fitting import Fit, explained, fit, has_three_levels, refit
+from regretkit_validation.diagnosis.guesses import free_guesses, plain_guesses
 from regretkit_validation.diagnosis.naming import parameter_texts, tuning
 from regretkit_validation.foreign import Declined, Rounds
 from regretkit_validation.judge.judging import judged
@@ -122,6 +122,13 @@ class Rates:
         precision = self.bench.precision
         if like.slack and not self._is_listed and (same := refit(like, records, precision)).complete:
             return same
+        # The first probe may have left one parameter open, and pinned down the others.
+        for name in self.parameters.inferred if len(self.parameters.inferred) > 1 and not like.free else ():
+            rest = like.without(name)
+            for found in (fit(guess, records, precision) for guess in plain_guesses(rest)):
+                if found.complete:
+                    slack = {**rest.slack, **found.setting.slack}
+                    return replace(found, setting=replace(found.setting, slack=slack))
         known = self.parameters.known(like.arms, like.horizon, supplied)
         return self.parameters.fitted(known, supplied, records, precision)
 

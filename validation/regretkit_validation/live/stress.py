@@ -24,6 +24,7 @@ from regretkit_validation.scenarios.pace import (
     idle_cost,
     recovery,
     sets_own_rate,
+    starvation,
 )
 
 # Exponents past which a weight is 0 or infinite in float32, and in float64; and one past most clips.
@@ -45,7 +46,7 @@ def stress_plans(subject: Subject) -> Iterator[PlannedTrial]:
     if weighted:
         yield from Depth(subject, DEEP, 0, SOON).plans()
         yield from Depth(subject, SHALLOW, 0, LATER).plans()
-    elif subject.game != "advice":
+    elif not subject.needs_perfect_expert:
         yield PlannedTrial("a head start, then a switch", partial(_switch, subject))
     if subject.rule and subject.game != "advice":
         yield from (
@@ -165,16 +166,19 @@ class Depth:
         if not (size := self._size(widths, sum(share for _, share in phases))):
             return None
         arms, rounds, horizon = size
-        table = np.concatenate([inputs.repeated(rows, int(share * rounds), arms) for rows, share in phases])
-        subject = self.subject
-        if subject.game == "full" and subject.rule and 2.25 * rounds < SOON:
-            # Some rules let an arm back far more slowly than they starve it.
-            horizon = max(horizon, 6 * rounds) if subject.parameters.adjustable else horizon
-            setting = subject.setting(arms, horizon, subject.parameters.supplied(arms, horizon, QUICKLY))
-            after = inputs.repeated(phases[1][0], min(horizon - rounds, 6 * rounds), arms)
-            if setting and (back := int(1.2 * recovery(setting, table[:rounds], after))) > 1.25 * rounds:
-                table = np.concatenate([table[:rounds], after[:back]])
-        return self.subject.trial(about, table, QUICKLY, horizon, catches=LOST, closing=len(table) - rounds)
+        lead, after = (int(share * rounds) for _, share in phases)
+        subject, (starving, favouring) = self.subject, (rows for rows, _ in phases)
+        if subject.game == "full" and subject.rule and lead + after < SOON:
+            # A rule may slow down as it starves an arm, and may let it back more slowly still.
+            if subject.parameters.adjustable or "horizon" not in subject.implementation.takes:
+                horizon = max(horizon, min(12 * rounds, 2 * SOON))
+            if setting := subject.setting(arms, horizon, subject.parameters.supplied(arms, horizon, QUICKLY)):
+                table = inputs.repeated(starving, max(horizon // 3, lead), arms)
+                lead = min(max(lead, starvation(setting, table, self.exponent)), len(table))
+                back = recovery(setting, table[:lead], inputs.repeated(favouring, horizon - lead, arms))
+                after = min(max(after, int(1.2 * back)), horizon - lead)
+        table = np.vstack([inputs.repeated(starving, lead, arms), inputs.repeated(favouring, after, arms)])
+        return subject.trial(about, table, QUICKLY, horizon, catches=LOST, closing=after)
 
     def _unlucky(self, about: str) -> Trial | None:
         """One draw of a rare arm costs it 900 in the exponent, and then the others catch up with it."""
@@ -238,6 +242,8 @@ def _long(subject: Subject, about: str) -> Trial:
         rows[:200, 0] = 0  # a lead that must never be forgotten
     elif subject.game == "bandit":
         rows[:-closing, 0] /= 4  # so that one arm's count grows long
+    elif subject.precision.choices_only:
+        rows = (rows + inputs.taking_turns(*rows.shape)) / 2  # in a close race, any leader would do
     if subject.rule is None:
         rows[-closing:] = AGAINST
     return subject.trial(about, rows, SLOWLY, closing=closing)

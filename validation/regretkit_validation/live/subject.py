@@ -22,6 +22,7 @@ from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.setting import SizedRule
 from regretkit_validation.live import recognition
 from regretkit_validation.live.bench import Bench
+from regretkit_validation.live.controls import rejects_a_control
 from regretkit_validation.live.parameters import FIRST_SIZE, Arguments, Parameters
 from regretkit_validation.live.rates import Rates
 from regretkit_validation.live.trial import PlayedTrial, Trial
@@ -29,6 +30,8 @@ from regretkit_validation.request import CheckRequest
 from regretkit_validation.result import Identity
 from regretkit_validation.scenarios.pace import falls_as_default, needs_perfect_expert
 from regretkit_validation.scenarios.rehearsal import misplay
+
+CONTROLS = 4.0  # seconds at most
 
 
 class Subject(Bench):
@@ -163,13 +166,23 @@ class Subject(Bench):
         return replace(trial, setting=self.setting(arms, horizon, supplied), **details)
 
     def tried(self, trial: Trial, budget: Budget) -> PlayedTrial:
-        """A run whose fault, if it has one, is not due to the rule, an inference or an estimate."""
+        """A run whose fault, if it has one, is not due to an inference, the rule or the judge."""
         outcome = self.run(trial, budget)
         if self.rates and outcome.finding and not outcome.fault:
             outcome = self.rates.reconsidered(outcome)
         if reason := self.misplay(outcome):
             raise Declined(reason)
-        return outcome.confirmed(self.precision)
+        return self._controlled(outcome.confirmed(self.precision))
+
+    def _controlled(self, run: PlayedTrial) -> PlayedTrial:
+        """Where the judge rejects the rule's own play, it can blame nobody."""
+        if not (run.finding and run.trial.setting and run.record) or run.fault:
+            return run
+        record, budget = run.record[: run.finding.round], self.budget.share(0.2, CONTROLS)
+        if not rejects_a_control(run.trial.setting, record, self.precision, budget):
+            return run
+        doubt = f"{run.finding.symptom}; but the rule's own play is outside the kit's tolerances too"
+        return replace(run, finding=None, doubt=doubt)
 
     def misplay(self, failed: PlayedTrial) -> str | None:
         """Where the rule itself is undefined, or plays no distribution, a learner may do anything."""

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.algorithms.recurrence import written_out
 from regretkit_reference.algorithms.rule import Assignment
-from regretkit_reference.formula import Call, Number, Term, call
+from regretkit_reference.formula import Call, Number, Term, call, vocabulary
 from regretkit_reference.formula.algebra import distinct_parts, rewritten
 from regretkit_reference.formula.vocabulary import names_in
 from regretkit_validation.foreign.rounds import Array, Rounds
@@ -21,6 +21,7 @@ from regretkit_validation.scenarios import inputs
 
 SETTLED = 252  # rounds after which a rate that the rule sets has shown its course
 CROWD = 9
+DEEPEST = 600  # the greatest exponent that a band still shows
 LONGEST_VOTE = 2**13
 
 
@@ -44,8 +45,20 @@ def _alone(setting: SizedRule, costs: Array, arms: Array | None = None, first_ro
 
 def pace(setting: SizedRule, t: int = 1) -> float:
     """How fast, in round t, the log odds of an arm that costs 1 fall behind those of one that costs 0."""
-    if setting.game == "advice":
-        return _votes_pace(setting)
+    timed = setting.free or sets_own_rate(setting.rule) or _reads(setting, vocabulary.t)
+    # Settings that differ only in a size that the rule never reads share one answer.
+    setting = setting if _reads(setting, vocabulary.T) else replace(setting, horizon=1)
+    return _votes_pace(setting) if setting.game == "advice" else _pace(setting, t if timed else 1)
+
+
+def _reads(setting: SizedRule, size: Term) -> bool:
+    recurrence = written_out(setting.rule)
+    terms = *recurrence.start.values(), *recurrence.beside(), *setting.formulas.values()
+    return any(size in names_in(x) for x in terms)
+
+
+@lru_cache(maxsize=4096)
+def _pace(setting: SizedRule, t: int) -> float:
     if setting.arms == 1:
         return 0.0
     if setting.free:
@@ -87,10 +100,11 @@ def _depth(setting: SizedRule, t: int) -> float:
     )
 
 
+@lru_cache(maxsize=4096)
 def _votes_pace(setting: SizedRule) -> float:
     """From how long it takes one expert who is right to outvote a crowd that is wrong."""
     wrong = replace(setting, arms=CROWD) if not any(map(np.ndim, setting.constants.values())) else setting
-    for rounds in (64, LONGEST_VOTE):
+    for rounds in (64, 1024, LONGEST_VOTE):
         sure = _alone(wrong, inputs.repeated([[0, 1]], rounds, wrong.arms)).low[:, 0] == 1
         if sure.any():
             return math.log(max(wrong.arms - 1, 2)) / max(int(sure.argmax()), 1)
@@ -175,6 +189,13 @@ def falls_as_default(setting: SizedRule, names: Iterable[str]) -> bool:
     usual = [frozen(setting.rule, setting.arms, setting.horizon, t).parameters() for t in times]
     ratios = (own[1][name] / own[0][name] / (usual[1][name] / usual[0][name]) for name in names)
     return all(np.allclose(ratio, 1, rtol=0.1) for ratio in ratios)
+
+
+def starvation(setting: SizedRule, costs: Array, exponent: int) -> int:
+    """How many rounds of these costs take the dearest arm's probability down by the exponent, or 0."""
+    visible = min(exponent, DEEPEST)
+    chances = _alone(setting, costs).high[:, costs[0].argmax()]
+    return int((chances < math.exp(-visible)).argmax() * exponent / visible)
 
 
 def recovery(setting: SizedRule, lead: Array, after: Array) -> int:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regretkit_reference.algorithms import library_name, tune
+from regretkit_reference.algorithms import Tuned, library_name, tune
 from regretkit_reference.errors import InputError, Misplay, Undecided
 from regretkit_reference.formula import Call, Number, Term
 from regretkit_reference.formula.algebra import replaced
@@ -51,11 +51,9 @@ def misplay(setting: SizedRule, rows: Array, drawn: Array) -> str | None:
     has_vector = any(each.is_vector for each in setting.rule.parameters.values())
     if setting.free or not _is_complete(setting) or (has_vector and any(setting.slack.values())):
         return None  # a prior that was fitted sums only nearly to 1
-    numbers = {x: as_term(value) for x, value in setting.constants.items()}
-    formulas = {name: replaced(x, numbers) for name, x in setting.formulas.items()}
     try:
         with suppress(Undecided), precision(BITS):
-            learner = tune(setting.rule, **formulas).start(setting.arms, setting.horizon)
+            learner = tuned_as(setting).start(setting.arms, setting.horizon)
             for t, row in enumerate(rows[: max(3, CELLS // setting.arms)].tolist()):
                 if setting.game == "advice":
                     learner.predict(advice := Reals.of(row[:-1]))
@@ -71,6 +69,11 @@ def misplay(setting: SizedRule, rows: Array, drawn: Array) -> str | None:
     except InputError as error:
         return str(error)
     return None
+
+
+def tuned_as(setting: SizedRule) -> Tuned:
+    numbers = {x: as_term(value) for x, value in setting.constants.items()}
+    return tune(setting.rule, **{name: replaced(x, numbers) for name, x in setting.formulas.items()})
 
 
 def _is_complete(known: SizedRule) -> bool:
