@@ -39,10 +39,7 @@ def confirmation_price(scorer: Scorer, trial: ScoredPlan) -> float:
         return slowness * horizon * (1e-4 + runs * (arms + 4) * 1e-8)
     if plan.manner == Manner.COINS:
         return scorer.price(trial.point, plan)
-    traits, rows = (
-        program.traits,
-        sum(min(len(phase.rows) * phase.hold, phase.rounds) for phase in plan.phases),
-    )
+    traits, rows = program.traits, sum(min(len(x.rows) * x.hold, x.rounds) for x in plan.phases)
     in_blocks = traits.exponential or traits.steady or (traits.proportional and program.time_free)
     if scorer.gap.is_plain and plan.manner == Manner.FIXED and in_blocks:
         return rows * (1e-3 + arms * 2e-7) + 1e-4 * math.log(horizon)

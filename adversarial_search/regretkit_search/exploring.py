@@ -146,20 +146,10 @@ class Explorer:
             return trials[-1].score if trials[-1].score > -math.inf else -math.inf
 
         scorer, program = self.scorer, self.scorer.program(point)
-        cap, arms, horizon = scorer.gap.best_at_most(point), int(point["K"]), int(point["T"])
+        sizes = int(point["K"]), int(point["T"])
+        limits = scorer.gap.best_at_most(point), scorer.switches(point)
         try:
-            try_openings(
-                Circumstances(
-                    arms,
-                    horizon,
-                    cap,
-                    scorer.switches(point),
-                    scorer.repertoire,
-                    program,
-                    scorer.draws,
-                    score,
-                )
-            )
+            try_openings(Circumstances(*sizes, *limits, scorer.repertoire, program, scorer.draws, score))
             if self._is_worth_outvoting(point):
                 score(outvoted(scorer, point))
         except (InputError, Undecided) as error:

@@ -145,7 +145,7 @@ class Scorer:
         return self._loop(program).steps
 
     def _loop(self, program: Program) -> Loop:
-        if (key := id(program.lowered)) not in self._loops:
+        if (key := program.lowered) not in self._loops:
             gap = self.gap
             self._loops[key] = Loop(program, gap.formulas, list(gap.variables.values()), gap.atoms)
         return self._loops[key]

@@ -101,23 +101,17 @@ def _plainer(trial: ScoredPlan) -> Iterator[tuple[Point, Plan]]:
             yield point, plan.with_phases([*phases[:index], merged, *phases[index + 2 :]])
     for team in teams[1:][:24]:
         for lost in (team, team - 1):
-            yield (
-                point,
-                plan.with_teams(np.delete(teams, lost), np.add.reduceat(plan.sizes, np.delete(teams, team))),
-            )
+            sizes = np.add.reduceat(plan.sizes, np.delete(teams, team))
+            yield point, plan.with_teams(np.delete(teams, lost), sizes)
     for index, phase in enumerate(phases):
         shorter = [phase.rows[:count] for count in (1, 2, 3, 4) if count < len(phase.rows)]
         for rows in (*shorter, *(phase.rows.round(digits) for digits in range(4))):
             if not np.array_equal(rows, phase.rows):
-                yield (
-                    point,
-                    plan.with_phases([*phases[:index], phase._replace(rows=rows), *phases[index + 1 :]]),
-                )
+                changed = [*phases[:index], phase._replace(rows=rows), *phases[index + 1 :]]
+                yield point, plan.with_phases(changed)
     for digits in (1, 2):
         for name in sorted(point.keys() - set(SIZES)):
             yield point | {name: simple(float(point[name]), digits)}, plan
         if plan.comparator is not None:
-            yield (
-                point,
-                replace(plan, comparator=np.array([float(simple(x, digits)) for x in plan.comparator])),
-            )
+            rounded = np.array([float(simple(x, digits)) for x in plan.comparator])
+            yield point, replace(plan, comparator=rounded)

@@ -1,9 +1,10 @@
 """Oblivious adversaries as data: tables made of repeated blocks, mixtures of them, and i.i.d. rows."""
 
 import math
+import mmap
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
@@ -55,6 +56,14 @@ class Block:
         if first + length <= len(self.cells):
             return self.cells[first : first + length]
         return self.cells[np.arange(first, first + length) % len(self.cells)]
+
+    def page_out(self) -> None:
+        """If the cells are mapped from a file, they take no memory until they are next read."""
+        owner: object = self.cells
+        while isinstance(owner, np.ndarray):
+            owner = owner.base
+        if isinstance(owner, mmap.mmap) and memoryview(owner).readonly and hasattr(mmap, "MADV_DONTNEED"):
+            owner.madvise(mmap.MADV_DONTNEED)
 
     def sums(self, advice: bool) -> Totals:
         """Each arm's cost over one pass."""
@@ -132,6 +141,23 @@ class Table(Adversary):
         for block in self.blocks:
             totals = totals.plus(block.sums(self.advice), block.repeat)
         return tuple(Fraction(numerator, totals.denominator) for numerator in totals.numerators[:, 0])
+
+    def as_costs(self) -> "Table":
+        """With each expert's error in place of its advice."""
+        if not self.advice:
+            return self
+        blocks = []
+        for block in self.blocks:
+            says, outcome = block.cells[:, :-1], block.cells[:, -1:]
+            blocks.append(replace(block, cells=np.maximum(says, outcome) - np.minimum(says, outcome)))
+        return Table(self.arms, tuple(blocks))
+
+    def extremes(self) -> tuple[Fraction, Fraction]:
+        """The least entry and the greatest; or 0 and 1, if it has no rounds."""
+        blocks = (block for block in self.blocks if block.rounds)
+        ends = (replace(x, cells=np.array([[x.cells.min(), x.cells.max()]], x.cells.dtype)) for x in blocks)
+        entries = [entry for block in ends for entry in block.row(0)] or [Fraction(0), Fraction(1)]
+        return min(entries), max(entries)
 
     def moves(self, t: int, memory: Any, learner: Any) -> list[Move]:
         return [Move(CERTAIN, self.row(t))]

@@ -1,7 +1,7 @@
 """A figure as the kit reports it: bounds, and what they rest on."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from regretkit_reference.numbers import Enclosure
 
@@ -20,14 +20,8 @@ class Measured(Enclosure):
     standard_error: float | None = None  # of a sampled mean
 
     @classmethod
-    def of(
-        cls,
-        bounds: Enclosure,
-        mean: float | None = None,
-        runs: int | None = None,
-        error_probability: float | None = None,
-    ) -> "Measured":
-        return cls(bounds.lower, bounds.upper, mean, runs, error_probability)
+    def of(cls, bounds: Enclosure, runs: int | None = None, error_probability: float | None = None) -> Self:
+        return cls(bounds.lower, bounds.upper, None, runs, error_probability)
 
     @property
     def basis(self) -> Grounds:

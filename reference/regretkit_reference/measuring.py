@@ -10,8 +10,8 @@ from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Program, Tuned, first_learner, library_name
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, Misplay, Undecided
-from regretkit_reference.games.rounds import NEEDS_ADVICE, NOT_BINARY, expected, rounds
-from regretkit_reference.instance import CERTAIN, Block, Mixture, Table
+from regretkit_reference.games.rounds import NOT_BINARY, check_advice, expected, rounds
+from regretkit_reference.instance import Block, Mixture, Table
 from regretkit_reference.numbers import Enclosure, Real, Reals
 from regretkit_reference.numbers.limbs import chunk_rows
 from regretkit_reference.outcome import Outcome
@@ -54,9 +54,12 @@ def _play_as_written(tuned: Tuned, adversary: Adversary, budget: Budget, count: 
 
 
 def _measured(tuned: Tuned, adversary: Adversary, budget: Budget) -> Outcome:
-    if tuned.game == "advice" and not adversary.advice:
-        raise InputError(NEEDS_ADVICE)
-    if isinstance(adversary, Table | Mixture):
+    check_advice(tuned.game, adversary)
+    if isinstance(adversary, Table):
+        cost, totals = _on_table(tuned, adversary, budget)
+        best_arm = totals.argmin()
+        return Outcome(cost, totals[best_arm], totals[best_arm], best_arm)
+    if isinstance(adversary, Mixture):
         return _mixed(tuned, adversary, budget)
     # A plain table need not load these.
     from regretkit_reference.shortcuts.independent import independent_outcome
@@ -84,18 +87,18 @@ def _check_rounds(program: Program, budget: Budget) -> None:
     in_pieces(count, count, throughout, 1, lambda _, t: check(t), budget)
 
 
-def _mixed(tuned: Tuned, adversary: Table | Mixture, budget: Budget) -> Outcome:
+def _mixed(tuned: Tuned, adversary: Mixture, budget: Budget) -> Outcome:
     cost = best = Real.of(0)
     means = Reals.of([0] * adversary.arms)
-    for chance, table in adversary.parts if isinstance(adversary, Mixture) else [(CERTAIN, adversary)]:
-        if tuned.game == "advice":
-            _check_binary(table)
+    for chance, table in adversary.parts:
         paid, totals = _on_table(tuned, table, budget)
         cost, best, means = cost + chance * paid, best + chance * totals.min(), means + totals * chance
-    return Outcome(cost, best, means.min(), means.argmin() if isinstance(adversary, Table) else None)
+    return Outcome(cost, best, means.min())
 
 
 def _on_table(tuned: Tuned, table: Table, budget: Budget) -> tuple[Real, Reals]:
+    if tuned.game == "advice":
+        _check_binary(table)
     if tuned.game != "bandit" or tuned.program(table.arms, table.horizon).traits.deterministic:
         return table_cost(tuned, table, budget)
     from regretkit_reference.shortcuts.paths import paths_cost

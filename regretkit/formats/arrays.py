@@ -95,7 +95,9 @@ def _chosen_rows(size: int, given: Choices) -> slice:
 
 
 def _sample(columns: Sequence[Array]) -> list[list[str]]:
-    return [list(map(str, column[:SAMPLE_LINES])) or ["0"] for column in columns]
+    firsts = (column[:SAMPLE_LINES] for column in columns)
+    # Python prints its own floats as NumPy does, in half the time.
+    return [list(map(str, x.tolist() if x.dtype == np.float64 else x)) or ["0"] for x in firsts]
 
 
 def _grid(

@@ -69,14 +69,19 @@ def _search(
     """`lines` are the rows or the columns at these `places`, and `totals` the sum of all that there are."""
     unseen, unseen_total = int(places[-1]) + 1 - len(lines), totals - lines.sum(axis=0)
     units, peaks, sums, found = _units(lines), np.abs(lines).max(axis=1), lines.cumsum(axis=0), {}
+    coarsest = units.max()
     for index, group, tries in _candidates(len(lines)):
         place, whole = int(places[index]), len(group) > _FIRST  # a whole group takes in the unseen lines
-        line, count, rounding = lines[index], len(group) + whole * unseen, units[group].min()
+        line, count = lines[index], len(group) + whole * unseen
         total = (sums[-1] - line if group[-1] > index else sums[group[-1]]) + whole * unseen_total
+        is_ranked, reach = tries <= 20 and count == len(group), coarsest * (1 + math.sqrt(count))
+        if not is_ranked and min(abs(line[0] - total[0] / count), abs(line[0] - total[0])) > reach:
+            continue  # its first cell rules it out
+        rounding = units[group].min()
         # A spreadsheet adds up the numbers before it rounds them for show.
         noise = rounding * math.sqrt(count) if 5 * rounding < peaks[group].max() else 0
         targets = {"mean": (total / count, noise / count), "total": (total, noise)}
-        if tries <= 20 and count == len(group):
+        if is_ranked:
             slack = 0.501 * min(0, rounding - units[index])
             ranked = np.sort(lines[group], axis=0)
             targets |= {what: (_quantile(ranked, share), slack) for what, share in _ORDERED.items()}

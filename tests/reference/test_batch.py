@@ -66,7 +66,6 @@ def test_arithmetic(seed, kind):
         assert_holds(a.max(), [max(column, key=arb.mid) for column in x.T])
         assert_holds(a.shortened(), x)
         for batch, true in (a, x), (c, z):
-            assert_holds(batch.before().runs(slice(1, None)), np.cumsum(true, axis=1)[:, :-1])
             assert_holds(batch.sums().runs(slice(1, None)), np.cumsum(true, axis=1))
         assert_holds(c.gathered(np.arange(12), [0, 5]), [z.ravel()[:5].sum(), z.ravel()[5:].sum()])
         assert bare.ball(a.total().value).contains(x.sum())

@@ -139,18 +139,35 @@ def test_a_deterministic_bandit_has_its_exact_cost(name, monkeypatch):
         tune(rule("full", "x = 0", "p(i) = 1/K", "x = 1/(t - 500)")),
         tune(rule("full", "x = 0", "p(i) = proportional(500.5 - t*i)", "x = 0")),
         tune("hedge", eta="abs(t - 500) - 1/2"),
+        tune(rule("full", "x = 0", "p(i) = 1/K", "x = sqrt(abs(t/3 - 500/3) - 1e-50)")),
+        tune(rule("full", "x = 0", "p(i) = 1/K", "x = (abs(t/3 - 500/3) - 1e-50)**1.5")),
     ],
-    ids=["chaotic", "undefined once", "negative weight", "out of range once"],
+    ids=["chaotic", "undefined once", "negative weight", "out of range once", "root", "power"],
 )
 def test_what_is_not_so_is_not_certified(tuned):
     with pytest.raises(Undecided):
         shadowing.shadowed_cost(tuned, table(1000, 2), UNLIMITED)
 
 
+def test_a_root_near_zero_is_certified_if_the_formulas_show_its_sign(monkeypatch):
+    monkeypatch.setattr(shadowing, "LONG_OPENING", 0)
+    play, update = "p(i) = proportional(1 + sqrt(V(i)))", "V(i) += (loss - c(i))**2"
+    level, uneven = Block.of([[Fraction(1, 3)] * 3], 4), Block.of([[0, 1, 1]], 5)
+    assert assert_enclosed(tune(rule("full", "V(i) = 0", play, update)), Table.of(level, uneven)) < 1e-9
+
+
 @pytest.mark.parametrize("name", ["regret-matching", "adanormalhedge"])
 def test_a_long_run_is_certified(name):
     result = regretkit.run(name, np.random.default_rng(0).random((50_000, 10)), budget=None)
     assert result.basis == "certified" and result.regret.width < 1e-9
+
+
+def test_a_mapped_table_that_was_changed_in_memory_keeps_its_changes(tmp_path):
+    np.save(path := tmp_path / "costs.npy", np.zeros((40, 3)))
+    cells = np.load(path, mmap_mode="c")
+    cells[:, 1] = 1
+    totals = shadowing.shadowed_cost(tune("hedge"), Table.of(Block(cells)), UNLIMITED)[1]
+    assert [total.exact for total in totals] == [0, 40, 0]
 
 
 def test_a_large_block_does_not_stop_a_vast_one_from_being_skipped():

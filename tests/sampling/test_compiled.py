@@ -49,6 +49,13 @@ def test_it_plays_the_same_runs(name, monkeypatch):
         assert found.cost == pytest.approx(expected.cost) and found.totals == pytest.approx(expected.totals)
 
 
+def test_what_a_branch_works_out_is_there_when_it_is_not_taken():
+    play = "p(i) = proportional(a(i)*w(i)) if min_i(w(i)) > 3 else leader(w(i))"
+    tuned = tune(rule("full", "w(i) = 1", play, "w(i) = a(i)*w(i) + c(i)", a="1 + i/100"))
+    found, expected = (played(x, tuned, ADVERSARIES[1], 9) for x in (compiled.in_machine_code, in_floats))
+    assert found.cost == pytest.approx(expected.cost)
+
+
 @pytest.mark.parametrize(
     "tuned",
     [
@@ -57,8 +64,9 @@ def test_it_plays_the_same_runs(name, monkeypatch):
         tune(rule("full", "w(i) = 1", "p(i) = proportional(w(i))", "w(i) *= (1e-200 + (1 - c(i))*loss)**4")),
         tune(rule("full", "x = 2", "p(i) = proportional(1 + i/x)", "x = x*x")),
         tune(rule("full", "x = 0", "p(i) = proportional(1 + 1/(i + 1/(x - 20)**2))", "x = x + 1")),
+        tune(rule("full", "x = 1e200", "p(i) = leader(-x*max(x, i))", "x = x + loss")),
     ],
-    ids=["large rate", "out of range", "underflow", "overflow", "pole"],
+    ids=["large rate", "out of range", "underflow", "overflow", "pole", "no leader"],
 )
 def test_it_gives_way_where_floats_are_not_to_be_trusted(tuned):
     with pytest.raises(Imprecise):

@@ -7,21 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from regretkit_reference.algorithms import Program
-from regretkit_reference.algorithms.code import Code, Context, Values
+from regretkit_reference.algorithms.code import Code, Context, Stage, Values
+from regretkit_reference.algorithms.lowering import ERRORS
 from regretkit_reference.algorithms.recurrence import written_out
 from regretkit_reference.claim.form import calls_of
 from regretkit_reference.claim.language import COMPARATOR, MEANS, SWITCHING
 from regretkit_reference.claim.watching import watched
 from regretkit_reference.compiling import Axes, Layout, Routine, Signal
 from regretkit_reference.formula import Number, Symbol, Term, call
-from regretkit_reference.formula.algebra import distinct_parts, replaced
+from regretkit_reference.formula.algebra import arguments, distinct_parts, replaced
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.formula.vocabulary import (
     ADVICE,
     ARM,
     COST,
     DRAWN,
-    KEPT,
     LOSS,
     MEAN,
     OUTCOME,
@@ -63,7 +63,9 @@ class Loop:
         atoms: Sequence[Term],
     ) -> None:
         rule, spellings, lowered = program.rule, program.spellings, program.lowered
-        self.rule, self.play, self.variables = rule, lowered.play, variables
+        self.rule, self.variables = rule, variables
+        is_a_vote = rule.game == "advice" and program.traits.legal  # which needs no check
+        self.play = program.recurrence.play if is_a_vote else lowered.play
         self.jumps = not program.traits.continuous
         self.conditions = [
             call("min_i", replaced(each.as_term(), spellings))
@@ -74,14 +76,17 @@ class Loop:
         self.played = (Symbol if rule.game == "advice" else vector)("what is played")
         self.start: dict[Term, Term] = dict(zip(lowered.state, lowered.start, strict=True))
         self.update: dict[Term, Term] = dict(zip(lowered.state, lowered.update, strict=True))
+        self.summands: dict[Term, Term] = {}  # of the claim's sums, which no tie depends on
         kept = self._watch([x for x in atoms if x not in self.switching], spellings)
         self.state = [*self.start, *self.switching]
         self.slots = {atom: self.state.index(kept.get(atom, atom)) for atom in atoms}
         self.code = Code({spellings[symbol]: x for symbol, x in formulas.items() if spellings[symbol] != x})
         switches = (x.arguments[0] for x in self.switching)
-        for x in self.play, *self.start.values(), *self.update.values(), *self.conditions, *switches:
+        self.in_a_round = [*self.update.values(), *self.summands.values()]
+        for x in self.play, *self.start.values(), *self.in_a_round, *self.conditions, *switches:
             self.code.place(x)
-        self.steps = len(self.code.steps) + 8 + 60 * ("solve" in program.traits.functions)
+        extra = 8 + 3 * len(self.summands) + 60 * ("solve" in program.traits.functions)
+        self.steps = len(self.code.steps) + extra
         self._routines: dict[Layout, Routine] = {}
 
     def routine(self, layout: Layout) -> Routine:
@@ -98,11 +103,15 @@ class Loop:
             x: (vector if is_vector(x) else Symbol)(f"{name_of(x)} as written") for x in recurrence.start
         }
         values = {**spellings, **renamed, recurrence.play: self.played}
-        needed = [watching.on_state(atom) for atom in atoms]
+        needed, sums = (list(map(watching.on_state, terms)) for terms in (atoms, watching.sums))
         for name in needed:
             if renamed[name] not in self.start:
                 self.start[renamed[name]] = replaced(recurrence.start[name], spellings)
-                update = self.update[renamed[name]] = call(KEPT, replaced(recurrence.update[name], values))
+                update = replaced(recurrence.update[name], values)
+                if name in sums:
+                    self.summands[renamed[name]] = arguments(update)[1]
+                else:
+                    self.update[renamed[name]] = update
                 needed += [x for x in renamed if renamed[x] in names_in(update)]
         return {atom: renamed[watching.on_state(atom)] for atom in atoms}
 
@@ -118,6 +127,7 @@ class _Writer:
         )
         self.floats = WiredTeams(routine, sizes.along(Axes.ARM, 0))
         self.constants[COMPARATOR] = comparator.along(Axes.ARM, 0)
+        self.invariants = self._invariants()
         with routine.counting(self.heading.games, layout.runs_at_once) as first:
             game = first + routine.numbered(Axes.RUN)
             self.luck = Luck(self.floats, self.heading.seed, game) if layout.axis == Axes.RUN else None
@@ -133,13 +143,21 @@ class _Writer:
             for x, place in places.items():
                 memory.set_along(Axes.ARM, place, self.state[x].get())
 
-    def _values(self, known: Mapping[Term, Signal]) -> Values:
+    def _invariants(self) -> Values:
+        """What is the same in every round is worked out before them."""
         code = self.loop.code
         values = Context(code, self.floats.functions(self.loop.jumps)).values({})
+        _tell(values, self.constants)
         for place, step in enumerate(code.steps):
             if isinstance(step.term, Number):
                 values[place] = self.routine.literal(approximate(step.term, {}))
-        _tell(values, {**self.constants, **known})
+            elif step.stage == Stage.SIZES:
+                values.of(step.term)
+        return values
+
+    def _values(self, known: Mapping[Term, Signal]) -> Values:
+        values = self.invariants.context.values(self.invariants)
+        _tell(values, known)
         return values
 
     def _begin(self) -> None:
@@ -166,8 +184,10 @@ class _Writer:
         _tell(values, told)
         if loop.switching:
             self._switch(values, told[COST])
-        for x, following in [(x, values.of(update)) for x, update in loop.update.items()]:
-            self.state[x].set(following)
+        following = {x: values.of(update) for x, update in loop.update.items()}
+        following |= {x: values.of(x) + values.of(summand) for x, summand in loop.summands.items()}
+        for x, value in following.items():
+            self.state[x].set(value)
         if self.luck is None:
             with routine.when(self.heading.recording > 0):
                 start = (self.round.get().whole() - 1) * (routine.arms + 2)
@@ -182,7 +202,7 @@ class _Writer:
         outcome = self.dealer.outcome(planned, guess)
         costs, loss = abs(advice - outcome), abs(guess - outcome)
         told = {COST: costs, MEANS: costs, OUTCOME: outcome, LOSS: loss, FORESEEN_LOSS: loss}
-        return told | {self.loop.played: guess}
+        return told | {ERRORS: costs, self.loop.played: guess}
 
     def _paid(self, values: Values) -> dict[Term, Signal]:
         floats, play = self.floats, values.of(self.loop.play)
@@ -191,9 +211,9 @@ class _Writer:
         loss = values.of(call(MEAN, self.loop.play, COST))
         foreseen = loss if means is costs else floats.mean(play, means)
         told = {COST: costs, MEANS: means, OUTCOME: math.nan, LOSS: loss, FORESEEN_LOSS: foreseen}
-        if not {ARM, SEEN, DRAWN}.isdisjoint(distinct_parts(*self.loop.update.values())):
-            arm = floats.draw(play, self.luck.uniform()) if self.luck else (play > 0).first()
-            told |= {ARM: arm, SEEN: floats.entry(costs, arm), DRAWN: 1.0 * (floats.arm() == arm)}
+        if not {ARM, SEEN, DRAWN}.isdisjoint(distinct_parts(*self.loop.in_a_round)):
+            arm = floats.draw(play, self.luck.uniform() if self.luck else None)
+            told |= {ARM: arm, SEEN: costs.at(arm), DRAWN: 1.0 * (floats.arm() == arm)}
         return told | {self.loop.played: play}
 
     def _least_row(self, switches: Signal) -> Signal:

@@ -97,7 +97,7 @@ class Dealer:
             chosen = floats.first_least(np.where(self._is(Manner.CHASING), -play, play))
             self._costs.set(np.where(floats.arm() == chosen, side, row))
         with self._routine.when(self._is(Manner.SEESAW)):
-            is_low = floats.entry(play, 0) < side
+            is_low = play.at(0) < side
             self._costs.set((floats.arm() == 0) ^ is_low)
         self._means.set(self._costs.get())
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from regretkit_reference.algorithms.lowering import Lowered, lowered
+from regretkit_reference.algorithms.lowering import Lowered, lowered, with_powers
 from regretkit_reference.algorithms.recurrence import Recurrence, written_out
 from regretkit_reference.algorithms.reduction import reduced
 from regretkit_reference.algorithms.rule import Rule
 from regretkit_reference.algorithms.signs import Sign, Signs
 from regretkit_reference.algorithms.traits import Traits, rates_of, traits_of
-from regretkit_reference.formula import Call, Number, Symbol, Term
+from regretkit_reference.formula import Call, Number, Symbol, Term, call
 from regretkit_reference.formula.algebra import replaced
 from regretkit_reference.formula.vocabulary import K, T, i, is_timed, is_vector, t
 
@@ -23,6 +23,7 @@ class Analysis:
     recurrence: Recurrence
     traits: Traits
     lowered: Lowered
+    with_powers: Lowered  # the same, with POWER for each root of what the formulas show not to be negative
     rates: frozenset[Term]  # what multiplies a rounding error in an exponent
     answers: Mapping[Term, bool]  # the conditions on K, T and the parameters that it rests on
 
@@ -42,7 +43,8 @@ def analysed(rule: Rule, spellings: Spellings, binary: bool, oracle: Callable[[T
     written = _spelt(rule, spellings)
     recurrence = reduced(written, signs, binary)
     traits, rates = traits_of(recurrence, signs), frozenset([*rates_of(written), *rates_of(recurrence)])
-    known.append(Analysis(recurrence, traits, lowered(recurrence, traits, signs), rates, answers))
+    plain, marked = (lowered(x, traits, signs) for x in (recurrence, with_powers(recurrence, signs)))
+    known.append(Analysis(recurrence, traits, plain, marked, rates, answers))
     return known[-1]
 
 
@@ -50,9 +52,8 @@ def as_written(rule: Rule, spellings: Spellings) -> Analysis:
     """With no reduction and no trait: what every shortcut must agree with."""
     recurrence = _spelt(rule, spellings)
     traits, signs = Traits(), Signs(frozenset(), lambda _: False, {})
-    return Analysis(
-        recurrence, traits, lowered(recurrence, traits, signs), frozenset(rates_of(recurrence)), {}
-    )
+    plain = lowered(recurrence, traits, signs)
+    return Analysis(recurrence, traits, plain, plain, frozenset(rates_of(recurrence)), {})
 
 
 @lru_cache(maxsize=256)
@@ -77,5 +78,7 @@ def _signs(rule: Rule, spellings: Spellings, oracle: Callable[[Term], bool]) -> 
                 strict = each.relation == "<" or each.left.value > 0
                 if each.relation in ("<", "<="):
                     assumed[spelt[each.right]] = Sign.POSITIVE if strict else Sign.NONNEGATIVE
+                    if each.left.value >= 1:
+                        assumed[call("log", spelt[each.right])] = Sign.NONNEGATIVE
     constants = frozenset({K, T, i, *(x for x in spelt.values() if not is_timed(x))})
     return Signs(constants, oracle, assumed)

@@ -171,7 +171,7 @@ class Values(dict[int, Any]):
         functions = self.context.functions
         if step.function == "if":
             condition, *branches = step.operands
-            return functions["if"](self[condition], *(partial(self._among, branch) for branch in branches))
+            return functions["if"](self[condition], *(partial(self._branch, each) for each in branches))
         if (equation := step.equation) is not None:
             solve = functions["solve each" if equation.for_each_arm else "solve"]
             return solve(partial(equation.excess, functions), *map(self.__getitem__, step.operands))
@@ -179,8 +179,10 @@ class Values(dict[int, Any]):
             return Real.of(step.term.value)
         raise KeyError(step.term)
 
-    def _among(self, place: int, arms: Sequence[int] | None = None) -> Any:
-        return self[place] if arms is None else _Among(self, arms)[place]
+    def _branch(self, place: int, arms: Sequence[int] | None = None, forget: bool = False) -> Any:
+        """With `forget`, nothing that is worked out on the way is kept."""
+        values = self.context.values(self) if forget else self
+        return values[place] if arms is None else _Among(values, arms)[place]
 
 
 class _Among(Values):

@@ -1,6 +1,7 @@
 """The terms that the interpreter runs: a recurrence's own, with the game's definitions and checks put in."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 
 from regretkit_reference.algorithms.code import for_each_arm
@@ -8,7 +9,7 @@ from regretkit_reference.algorithms.recurrence import Recurrence
 from regretkit_reference.algorithms.signs import Signs
 from regretkit_reference.algorithms.traits import Traits
 from regretkit_reference.formula import Call, Term, call
-from regretkit_reference.formula.algebra import ZERO, distinct_parts, factors, product_of, replaced
+from regretkit_reference.formula.algebra import ZERO, distinct_parts, factors, product_of, replaced, rewritten
 from regretkit_reference.formula.vocabulary import (
     ADVICE,
     ARM,
@@ -21,11 +22,14 @@ from regretkit_reference.formula.vocabulary import (
     LOSS,
     MEAN,
     OUTCOME,
+    POWER,
     RAISED,
     RESCALED,
     is_vector,
     names_in,
 )
+
+ERRORS = ADVICE * (1 - 2 * OUTCOME) + OUTCOME  # the experts' costs
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Lowered:
 def lowered(recurrence: Recurrence, traits: Traits, signs: Signs) -> Lowered:
     if recurrence.game == "advice":
         play = call(BIT, recurrence.play)
-        told = {COST: ADVICE * (1 - 2 * OUTCOME) + OUTCOME, LOSS: call("abs", recurrence.play - OUTCOME)}
+        told = {COST: ERRORS, LOSS: call("abs", recurrence.play - OUTCOME)}
         recurrence = recurrence.with_values(told)
     else:
         play = for_each_arm(recurrence.play)
@@ -61,6 +65,18 @@ def lowered(recurrence: Recurrence, traits: Traits, signs: Signs) -> Lowered:
         tuple(kept(name, recurrence.update[name]) for name in state),
         recurrence.estimate and for_each_arm(recurrence.estimate),
     )
+
+
+def with_powers(recurrence: Recurrence, signs: Signs) -> Recurrence:
+    """Such a root is defined even where its argument cannot be told from 0."""
+    signs = signs.in_play(recurrence)
+
+    def marked(x: Call) -> Term:
+        if x.function in ("sqrt", "**") and not signs.is_constant(x) and signs.is_nonnegative(x.arguments[0]):
+            return call(POWER, *x.arguments, *[Fraction(1, 2)] * (x.function == "sqrt"))
+        return x
+
+    return recurrence.mapped(lambda x: rewritten(x, marked))
 
 
 def _shaped(name: Term, x: Term) -> Term:

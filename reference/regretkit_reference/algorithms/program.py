@@ -37,7 +37,7 @@ class Program:
         spellings, oracle = tuple(self.spellings.items()), partial(_holds, self.sizes())
         analysis = as_written(rule, spellings) if plain else analysed(rule, spellings, binary, oracle)
         self.recurrence, self.traits, self.lowered = analysis.recurrence, analysis.traits, analysis.lowered
-        self.rates = analysis.rates
+        self.rates, self.with_powers = analysis.rates, analysis.with_powers
         self.varies = any(map(is_timed, formulas.values()))
         self.ranges = {
             name: [(each, replaced(each.as_term(), self.spellings)) for each in rule.parameters[name].given]

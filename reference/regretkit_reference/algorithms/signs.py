@@ -7,11 +7,14 @@ from enum import IntEnum
 from regretkit_reference.algorithms.recurrence import Recurrence
 from regretkit_reference.formula import Call, Comparison, Number, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, equal, factors, product_of, sum_of, summands
-from regretkit_reference.formula.terms import MIRRORED, Relation
+from regretkit_reference.formula.terms import Relation
 from regretkit_reference.formula.vocabulary import (
     DRAWN,
+    ENTRYWISE,
+    POWER,
     SHARES,
     TO_DISTRIBUTION,
+    TO_SCALAR,
     K,
     is_name,
     is_vector,
@@ -19,26 +22,7 @@ from regretkit_reference.formula.vocabulary import (
     t,
 )
 
-_ALWAYS_DEFINED = {
-    *(
-        "+",
-        "-",
-        "*",
-        "neg",
-        "min",
-        "max",
-        "abs",
-        "exp",
-        "cosh",
-        "floor",
-        "ceil",
-        "if",
-        "and",
-        "or",
-        *MIRRORED,
-    ),
-    *("sum_i", "min_i", "max_i", "leader", "project", "vote"),
-}
+_ALWAYS_DEFINED = {*ENTRYWISE, *TO_SCALAR, "leader", "project"} - {"/", "**", "log", "log2", "sqrt"}
 
 
 class Sign(IntEnum):
@@ -53,7 +37,7 @@ class Signs:
 
     constants: frozenset[Term]  # the names whose values are the same in every round and run
     oracle: Callable[[Term], bool]  # whether a condition on those is defined and true, at every arm
-    assumed: Mapping[Term, Sign]  # of other names
+    assumed: Mapping[Term, Sign]  # of other names, and of their logarithms
     _found: dict[Term, Sign] = field(default_factory=dict)
 
     def holds(self, left: Term, relation: Relation, right: Term) -> bool:
@@ -70,16 +54,14 @@ class Signs:
         return self._sign(x) >= Sign.NONNEGATIVE
 
     def in_play(self, recurrence: Recurrence) -> "Signs":
-        """With the names of the state that start positive and stay so."""
-        positive = {name for name, x in recurrence.start.items() if self.is_positive(x)}
+        """With the sign that each name of the state starts with and keeps."""
+        held = {name: self._sign(x) for name, x in recurrence.start.items()}
         while True:
-            signs = Signs(
-                self.constants, self.oracle, {**self.assumed, **dict.fromkeys(positive, Sign.POSITIVE)}
-            )
-            kept = {name for name in positive if signs.is_positive(recurrence.update[name])}
-            if kept == positive:
+            signs = Signs(self.constants, self.oracle, {**self.assumed, **held})
+            kept = {name: min(sign, signs._sign(recurrence.update[name])) for name, sign in held.items()}
+            if kept == held:
                 return signs
-            positive = kept
+            held = kept
 
     def is_defined(self, x: Term) -> bool:
         """In every run, so that leaving it out hides no fault of the rule."""
@@ -124,7 +106,9 @@ class Signs:
                 return Sign.NONNEGATIVE
             case "abs" | "sqrt" | "proportional":
                 return max(self._least(x.arguments), Sign.NONNEGATIVE)
-            case "**":
+            case "log" | "log2" if self._is_at_least_one(x.arguments[0]):
+                return Sign.NONNEGATIVE
+            case function if function in ("**", POWER):
                 base, power = x.arguments
                 return max(self._sign(base), Sign(isinstance(power, Number) and power.value % 2 == 0))
             case "/" if self.is_nonnegative(x.arguments[1]):
@@ -135,6 +119,13 @@ class Signs:
                 return max(map(self._sign, x.arguments))
         keeps_sign = x.function in ("*", "/", "min", "sum_i", "min_i", "max_i", SHARES)
         return self._least(x.arguments) if keeps_sign else Sign.UNKNOWN
+
+    def _is_at_least_one(self, x: Term) -> bool:
+        match x:
+            case Call("max" | "+", parts) if x.function == "max" or self._least(parts):
+                if any(map(self._is_at_least_one, parts)):
+                    return True
+        return x == t or Call("log", (x,)) in self.assumed or self.holds(x, ">=", ONE)
 
     def _least(self, terms: Iterable[Term]) -> Sign:
         return min(map(self._sign, terms))

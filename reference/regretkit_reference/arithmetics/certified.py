@@ -7,7 +7,7 @@ and arms with one history hold one object, which is known to tie with itself.
 import operator
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache, partial, reduce
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, repeat, starmap
 from typing import Any
 
 from flint import arb, arb_series, fmpq
@@ -152,18 +152,22 @@ def _proportional(weights: Reals, shares: Callable[[Reals], Number] = _exact_sha
     return shares(weights)
 
 
-def _project(point: Reals) -> Reals:
+def cut_to_a_distribution(point: Reals, sizes: Iterable[Value]) -> Reals:
     """Lower every entry by one level, and cut at 0. The level moves no further than the entries do."""
-    if exact := point.key() is not None:
-        centres, radius = list(point.values), ZERO
-    else:
+    centres, radius = list(point.values), ZERO
+    if point.key() is None:
         balls = list(map(bare.ball, point.values))
         centres, radius = [ball.mid() for ball in balls], arb(0, max(ball.rad() for ball in balls))
-    sums = accumulate(sorted(centres, reverse=True))
-    level = Reals((total - 1) / count for count, total in enumerate(sums, start=1)).max() + Real(radius)
-    cut = _once_for_twins(lambda x: bare.greatest(x - level.value, ZERO), point)
-    # Arms that share all the weight equally have it exactly.
-    alone = not exact and len({id(value) for value in cut.values if not bare.is_zero(value)}) == 1
+    teams = sorted(zip(centres, sizes, strict=False), key=operator.itemgetter(0), reverse=True)
+    sums, counts = accumulate(starmap(operator.mul, teams)), accumulate(size for _, size in teams)
+    level = Reals((total - 1) / count for total, count in zip(sums, counts, strict=True)).max() + Real(radius)
+    return _once_for_twins(lambda x: bare.greatest(x - level.value, ZERO), point)
+
+
+def _project(point: Reals) -> Reals:
+    """Arms that share all the weight equally have it exactly."""
+    cut = cut_to_a_distribution(point, repeat(1))
+    alone = len({id(value) for value in cut.values if not bare.is_zero(value)}) == 1
     return _exact_shares(cut) if alone else cut
 
 

@@ -38,9 +38,13 @@ def snapped(result: Any, size: Any) -> Any:
     return np.where(abs(result) < TIE * abs(size), 0, result)
 
 
+def truth(relation: str, gap: Any) -> Any:
+    """1 or 0, as the gap stands so to 0 or not."""
+    return np.where(np.isnan(gap), np.nan, np.where(FUNCTIONS[relation](gap, 0), 1.0, 0.0))
+
+
 def _compared(relation: str, left: Any, right: Any) -> Any:
-    gap = snapped(left - right, left)
-    return np.where(np.isnan(gap), np.nan, FUNCTIONS[relation](gap, 0))
+    return truth(relation, snapped(left - right, left))
 
 
 def finite(function: Callable[..., Any], *operands: Any) -> Any:
@@ -127,7 +131,7 @@ class Floating:
             "vote": self._vote,
             "solve": self._solve,
             "solve each": self._solve,
-            SHARES: lambda weights: weights / self.total(weights),
+            SHARES: lambda weights: self._shares(weights, self.total(weights)),
             ENTRY: entry,
             RAISED: _raised,
             EACH: self._each,
@@ -210,11 +214,14 @@ class Floating:
     def _counts(self, vector: Vector) -> Vector:
         return np.ones((len(vector), 1)) if self.sizes is None else self.sizes[:, np.newaxis]
 
+    def _shares(self, weights: Vector, total: Scalar) -> Vector:
+        return weights / total
+
     def _proportional(self, weights: Vector) -> Vector:
         total = self.total(weights)
         underflowed = (total > 0) & (total < np.sqrt(np.finfo(self.kind).tiny))
         weights = np.where((weights < 0) | underflowed, np.nan, np.where(total == 0, 1.0, weights))
-        return weights / np.where(total == 0, self._counts(weights).sum(), total)
+        return self._shares(weights, np.where(total == 0, self._counts(weights).sum(), total))
 
     def _project(self, point: Vector) -> Vector:
         level = self.level(point)
@@ -235,8 +242,7 @@ class Floating:
         return chosen / self._counts(levels) + 0 * least  # which carries a NaN along
 
     def _vote(self, weights: Vector, advice: Vector) -> Scalar:
-        margin = snapped(self.mean(weights, 2 * advice - 1), self.total(abs(weights)))
-        return np.heaviside(margin, 1)
+        return truth(">=", snapped(self.mean(weights, 2 * advice - 1), self.total(abs(weights))))
 
     def _checked(self, distribution: Vector) -> Vector:
         legal = (abs(self.total(distribution) - 1) <= SLACK) & (distribution.min(axis=0) >= -SLACK)

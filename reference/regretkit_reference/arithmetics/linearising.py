@@ -13,6 +13,7 @@ import numpy as np
 from regretkit_reference.arithmetics.batched import lacking
 from regretkit_reference.arithmetics.wired import Wired
 from regretkit_reference.compiling import Routine, Signal
+from regretkit_reference.compiling.wires import known_value
 from regretkit_reference.errors import Imprecise, Undefined
 from regretkit_reference.formula.approximation import FUNCTIONS
 from regretkit_reference.formula.terms import MIRRORED
@@ -23,6 +24,7 @@ from regretkit_reference.formula.vocabulary import (
     KEPT,
     MEAN,
     NEAR_LEAST,
+    POWER,
     RAISED,
     RESCALED,
     SHARES,
@@ -64,16 +66,23 @@ def _not_negative(x: Linearised) -> Linearised:
     return x.provided(x.centre >= -x.radius)
 
 
-def _power(base: Linearised, exponent: Linearised) -> Linearised:
-    whole = exponent.centre.known if is_absent(exponent.offset) and is_absent(exponent.rest) else None
-    if whole is not None and whole % 1 == 0 and abs(whole) <= _LONGEST_PRODUCT:
-        if whole == 0:
+def _radicand(x: Linearised) -> Linearised:
+    return x.provided(x.centre >= x.radius)
+
+
+def _power(base: Linearised, exponent: Linearised, may_be_negative: bool = True) -> Linearised:
+    known = known_value(exponent.centre) if is_absent(exponent.radius) else None
+    if known is not None and known % 1 == 0 and abs(known) <= _LONGEST_PRODUCT:
+        if known == 0:
             return Linearised(0 * base.centre + 1).provided(base.radius < math.inf)
-        return reduce(operator.mul, [base if whole > 0 else ONE / base] * abs(int(whole)))
+        return reduce(operator.mul, [base if known > 0 else ONE / base] * abs(int(known)))
+    base = _radicand(base) if may_be_negative else base
+    if known == 1 / 2:
+        return base.sqrt()
     # A base that cannot be told from 0 has no logarithm, but its power is no larger than it is.
     top, least = abs(base.centre) + base.radius, exponent.centre - 2 * exponent.radius
     is_small = (abs(base.centre) <= 8 * base.radius) & (top < 1) & ((least >= 1) | ((top == 0) & (least > 0)))
-    bound = _not_negative(base).rest * 0 + np.where(least >= 2, top * top + np.minimum(top, TINY), top)
+    bound = np.where(least >= 2, top * top + np.minimum(top, TINY), top)
     return ZERO.widened(bound).where(is_small, (ONE.where(is_small, base).log() * exponent).exp())
 
 
@@ -128,7 +137,7 @@ class Linearising:
             "log": Linearised.log,
             "log2": lambda x: x.log() / self.scalar(Real.of(2).log()),
             "cosh": lambda x: (x.exp() + (-x).exp()) * Linearised(0.5),
-            "sqrt": Linearised.sqrt,
+            "sqrt": lambda x: _radicand(x).sqrt(),
             "floor": partial(_rounded, np.floor),
             "ceil": partial(_rounded, np.ceil),
             "abs": lambda x: x.greater(-x),
@@ -145,6 +154,7 @@ class Linearising:
             "leader": self._leader,
             SHARES: lambda weights: weights / weights.sum(),
             NEAR_LEAST: lambda x: Linearised(x.centre.least()),
+            POWER: partial(_power, may_be_negative=False),
             EACH: lambda arms, x: replace(x, centre=x.centre.for_each_arm()),
             ENTRY: lambda x, arm: x.at(self._floats.arm() == arm),
             RAISED: lambda x, amount, arm: (x + amount).where(self._floats.arm() == arm, x),

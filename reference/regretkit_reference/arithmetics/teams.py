@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import accumulate
+from functools import partial
 from typing import Any
 
-from flint import arb, fmpq
-
-from regretkit_reference.arithmetics.certified import CERTIFIED
+from regretkit_reference.arithmetics.certified import CERTIFIED, cut_to_a_distribution
 from regretkit_reference.formula.vocabulary import CHECKED, EACH, MEAN, SHARES
 from regretkit_reference.numbers import Functions, Real, Reals, bare
 
@@ -52,20 +50,9 @@ class Teams:
             **{name: function for name, function in single.items() if name not in ("leader", "vote")},
             "sum_i": sizes.dot,
             "proportional": proportional,
-            "project": self._project,
+            "project": partial(cut_to_a_distribution, sizes=sizes.values),
             SHARES: shares,
             EACH: lambda arms, number: Reals([number.value] * len(sizes)),
             MEAN: lambda distribution, costs: single[MEAN](times(distribution, sizes), costs),
             CHECKED: checked,
         }
-
-    def _project(self, point: Reals) -> Reals:
-        """As for single arms, the level of the cut moves no further than the entries do."""
-        centres, radius = list(point.values), bare.ZERO
-        if point.key() is None:
-            balls = list(map(bare.ball, point.values))
-            centres, radius = [ball.mid() for ball in balls], arb(0, max(ball.rad() for ball in balls))
-        teams = sorted(zip(centres, self.sizes.values, strict=True), key=lambda team: team[0], reverse=True)
-        sums, counts = accumulate(x * size for x, size in teams), accumulate(size for _, size in teams)
-        level = Reals((total - fmpq(1)) / count for total, count in zip(sums, counts, strict=True)).max()
-        return Reals(bare.greatest(x - level.value - radius, bare.ZERO) for x in point.values)

@@ -1,24 +1,49 @@
 """The rule language in floats, as instructions of a routine. Most of it is `Floating`'s, run on wires."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from regretkit_reference.arithmetics.floating import TIE, Floating, Step
-from regretkit_reference.compiling import Axes, Routine, Signal
+from regretkit_reference.compiling import Axes, Routine, Signal, Wire
 from regretkit_reference.compiling.wires import axes_of
+from regretkit_reference.errors import Undefined
 from regretkit_reference.formula.vocabulary import ENTRY, RAISED, RESCALED
 from regretkit_reference.numbers import Functions, Real
 
 _DRIFT = 2.0**20  # of weights whose scale does not matter
+_NO_ARM = -1
+_SMALL_TOTAL = 2.0**-500  # more than any that may have underflowed
+
+
+class _Shares(Wire):
+    """A mean under them takes one division, and its sum need not wait for their total."""
+
+    def __init__(self, weights: Signal, total: Signal) -> None:
+        super().__init__(weights.listing, (weights / total).register)
+        self.weights, self.total = weights, total
+
+
+class _Choice(Wire):
+    """A distribution with all its weight on one arm. It is undefined if that is _NO_ARM."""
+
+    def __init__(self, chances: Signal, arm: Signal) -> None:
+        super().__init__(chances.listing, chances.register)
+        self.arm = arm
+
+
+def _quotient(top: Signal, bottom: Signal) -> Signal:
+    """A pole gives NaN. Looking at the divisor keeps nothing waiting, as looking at the result would."""
+    return top / np.where(bottom == 0, math.nan, bottom)
 
 
 class Wired(Floating):
     def __init__(self, routine: Routine, sizes: Signal = None) -> None:
         super().__init__(sizes)
         self.routine = routine
+        self._share = 1.0 if sizes is None else 1 / sizes  # of a member in its team
 
     def arm(self) -> Signal:
         return self.routine.numbered(Axes.ARM)
@@ -30,30 +55,39 @@ class Wired(Floating):
         return self.routine.constants([float(number) for number in numbers])
 
     def total(self, vector: Signal) -> Signal:
-        return (vector if self.sizes is None else vector * self.sizes).sum()
+        return self._for_all_members(vector).sum()
 
     def mean(self, distribution: Signal, vector: Signal) -> Signal:
-        return self.total(distribution * vector)
+        if isinstance(distribution, _Choice):
+            return np.where(distribution.arm == _NO_ARM, math.nan, vector.at(distribution.arm))
+        if isinstance(distribution, _Shares):
+            return self.mean(distribution.weights, vector) / distribution.total
+        return (distribution * self._for_all_members(vector)).sum()
 
-    def entry(self, vector: Signal, arm: Signal) -> Signal:
-        return np.where(self.arm() == arm, vector, 0.0).sum()
+    def _for_all_members(self, vector: Signal) -> Signal:
+        return vector if self.sizes is None else vector * self.sizes
 
     def first_least(self, levels: Signal) -> Signal:
         least = levels.least()
         return (levels <= least + TIE * abs(least)).first()
 
     def draw(self, distribution: Signal, uniform: Signal) -> Signal:
-        """An arm for each run; never one whose probability is 0."""
+        """An arm for each run; never one whose probability is 0. A rule that chooses needs no `uniform`."""
+        if isinstance(distribution, _Choice):
+            return distribution.arm
+        if uniform is None:
+            return (distribution > 0).first()
         ends, total = distribution.cumsum(), distribution.sum()
         return (ends <= uniform * total).sum()
 
     def functions(self, jumps: bool) -> Functions:
         return {
             **super().functions(jumps),
+            "/": _quotient if jumps else np.divide,
             "e": lambda: self.routine.literal(math.e),
             "i": lambda arms: 1.0 * self.arm(),
             "list": self._listed,
-            ENTRY: self.entry,
+            ENTRY: Wire.at,
             RAISED: lambda vector, amount, arm: np.where(self.arm() == arm, vector + amount, vector),
             RESCALED: self._rescaled,
         }
@@ -61,12 +95,43 @@ class Wired(Floating):
     def _anywhere(self, mask: Signal) -> bool:
         return True
 
+    def _choose(self, condition: Signal, *branches: Callable[..., Signal]) -> Signal:
+        """Where all the arms take one branch, the other is jumped over."""
+        if Axes.ARM in axes_of(condition):
+            return super()._choose(condition, *branches)
+        taken = condition == 1, condition == 0
+        chosen, otherwise = map(self._only_if, taken, branches)
+        if isinstance(chosen, _Choice) and isinstance(otherwise, _Choice):
+            return self._choice(np.where(taken[0], chosen.arm, np.where(taken[1], otherwise.arm, _NO_ARM)))
+        return np.where(taken[0], chosen, np.where(taken[1], otherwise, math.nan))
+
+    def _only_if(self, taken: Signal, branch: Callable[..., Signal]) -> Signal:
+        """It may be anything where the branch is not taken."""
+        with self.routine.when(taken.any()):
+            try:
+                value = branch(forget=True)
+            except Undefined:
+                value = math.nan
+            kept = self.routine.variable(value.arm if isinstance(value, _Choice) else value)
+        return self._choice(kept.get()) if isinstance(value, _Choice) else kept.get()
+
+    def _shares(self, weights: Signal, total: Signal) -> Signal:
+        return _Shares(weights, total)
+
+    def _proportional(self, weights: Signal) -> Signal:
+        """Its rare cases are behind a branch."""
+        total = self.total(weights)
+        kept = [self.routine.variable(x, Axes.RUN) for x in (weights, total)]
+        with self.routine.when(((weights < 0).any(axis=0) | (total < _SMALL_TOTAL)).any()):
+            shares = super()._proportional(weights)
+            for variable, x in zip(kept, (shares.weights, shares.total), strict=True):
+                variable.set(x)
+        return self._shares(*(variable.get() for variable in kept))
+
     def _iterated(self, step: Step, state: tuple[Signal, ...], most: Signal) -> tuple[Signal, ...]:
         routine = self.routine
-        variables, left = (
-            [routine.variable(x, Axes.RUN | axes_of(*state)) for x in state],
-            routine.variable(most),
-        )
+        variables = [routine.variable(x, Axes.RUN | axes_of(*state)) for x in state]
+        left = routine.variable(most)
         with routine.repeating(lambda: left.get() > 0):
             going, state = step(*(variable.get() for variable in variables))
             for variable, x in zip(variables, state, strict=True):
@@ -106,5 +171,8 @@ class Wired(Floating):
         return self._iterated(step, (point.max() - 1,), self.routine.arms + 1)[0]
 
     def _leader(self, levels: Signal) -> Signal:
-        chosen = np.where(self.arm() == self.first_least(levels), 1 / self._counts(levels), 0.0)
-        return np.where(np.isnan(levels).any(axis=0), math.nan, chosen)
+        first = self.first_least(levels)
+        return self._choice(np.where((first < levels.arms) & ~np.isnan(levels).any(axis=0), first, _NO_ARM))
+
+    def _choice(self, arm: Signal) -> Signal:
+        return _Choice(np.where(self.arm() == arm, self._share, np.where(arm == _NO_ARM, math.nan, 0.0)), arm)

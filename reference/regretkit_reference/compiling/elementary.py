@@ -10,12 +10,13 @@ from functools import reduce
 
 import numpy as np
 
-from regretkit_reference.compiling.wires import UFUNCS, Signal, Wire, fused
+from regretkit_reference.compiling.wires import UFUNCS, Signal, Wire, fused, known_value
 
 EXP_REACH = 708  # beyond it, an exponential is 0 or infinite
 EXP_ERROR, LONG_EXP_ERROR = 2.0**-49, 2.0**-76  # relative
 
 _LOG_TWO = 0.6931471805599453, 2.3190468138462996e-17  # their sum is within 6e-34 of it
+_BIAS = 1.5 * 2**52 + 1023  # adding it rounds to an integer, and leaves its exponent field in the last bits
 _LONG_TERMS = 8
 _LONGEST_PRODUCT = 16
 
@@ -43,8 +44,9 @@ def _reduced(x: Signal) -> tuple[Signal, Signal, Signal]:
 
     The last is exact: unless k is 0 it is a multiple of 2**-54, and it is below 1/2.
     """
-    k = np.rint(x * (1 / _LOG_TWO[0]))
-    return k, (k + (2.0**52 + 1023)).with_bits(lambda bits: bits << 52), fused(k, -_LOG_TWO[0], x)
+    biased = fused(x, 1 / _LOG_TWO[0], _BIAS)
+    k = biased - _BIAS
+    return k, biased.with_bits(lambda bits: bits << 52), fused(k, -_LOG_TWO[0], x)
 
 
 def exp_within_reach(x: Signal) -> Signal:
@@ -90,7 +92,10 @@ def _log(x: Signal) -> Signal:
 
 
 def _power(base: Signal, exponent: Signal) -> Signal:
-    known = exponent.known if isinstance(exponent, Wire) else exponent
+    if known_value(base) == 0:
+        return np.where(exponent == 0, 1.0, np.where(exponent > 0, 0.0, -exponent * math.inf))
+    if (known := known_value(exponent)) == 0:
+        return np.where(np.isnan(base), math.nan, 1.0)
     if known is not None and known % 1 == 0 and 1 <= abs(known) <= _LONGEST_PRODUCT:
         product = reduce(operator.mul, [base] * abs(int(known)))
         return product if known > 0 else 1 / product

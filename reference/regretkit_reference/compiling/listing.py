@@ -7,6 +7,7 @@ differ by arm share a loop over the arms: a *sweep*.
 
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from itertools import count
@@ -16,6 +17,7 @@ Kind: TypeAlias = Literal["i1", "i64", "double"]
 Lines: TypeAlias = list["str | Lines"]
 
 KINDS: tuple[Kind, ...] = "i1", "i64", "double"  # each can stand in for those after it
+_ATTRIBUTES = 'alignstack(64) "prefer-vector-width"="512"'
 
 
 class Axes(Flag):
@@ -80,6 +82,7 @@ class Listing:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.opening: Lines = []  # runs first, whenever it is written
+        self._prologue: Lines = []  # runs next, and may have sweeps
         self.lines: Lines = []
         self.arms = Register("%arms", "i64", lines=self.opening, fixed=True)
         self.rows = 0  # of the scratch array
@@ -230,6 +233,14 @@ class Listing:
                 sweep.after,
             ]
 
+    @contextmanager
+    def beforehand(self) -> Iterator[None]:
+        """What is written in this block runs once, before the body, so that every branch can use it."""
+        body, self.lines, self._sweep = (self.lines, self._sweep), self._prologue, None
+        yield
+        self.close()
+        self.lines, self._sweep = body
+
     def jump(self, label: str, condition: Register | None = None, otherwise: str = "") -> None:
         self.close()
         for storage in list(self._loaded):
@@ -245,10 +256,9 @@ class Listing:
         """Of a function of the number of arms, the length of a row of the scratch array, and the arrays."""
         self.close()
         pointers = "".join(f", ptr noalias {name}" for name in arrays)
-        heading = f'define void @routine(i64 %arms, i64 %row{pointers}) "prefer-vector-width"="512" {{'
-        return "\n".join(
-            _flat([*sorted(self._declarations), heading, self.opening, self.lines, "ret void", "}"])
-        )
+        heading = f"define void @routine(i64 %arms, i64 %row{pointers}) {_ATTRIBUTES} {{"
+        body: Lines = [self.opening, self._prologue, self.lines, "ret void"]
+        return "\n".join(_flat([*sorted(self._declarations), heading, body, "}"]))
 
 
 def _flat(lines: Lines) -> Iterator[str]:

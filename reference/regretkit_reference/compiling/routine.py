@@ -136,7 +136,8 @@ class Routine:
         """One for each arm."""
         start = self.constant(len(self._constants) + 1).whole()
         self._constants += numbers
-        return Memory(self.arms, "%constants").along(Axes.ARM, start)
+        with self._listing.beforehand():
+            return Memory(self.arms, "%constants").along(Axes.ARM, start)
 
     def variable(self, first: Signal, axes: Axes = Axes.NONE) -> Variable:
         return Variable(self.arms, first, axes | axes_of(first))

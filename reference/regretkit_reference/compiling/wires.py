@@ -126,6 +126,15 @@ class Wire(np.lib.mixins.NDArrayOperatorsMixin):
         )
         return self.defined(f"zext {bits} {zeros.name} to i64", "i64", axes)
 
+    def at(self, arm: Signal) -> Signal:
+        """Its entry at an arm. At a number that is no arm's, it may be anything."""
+        listing, axes = self.listing, self.axes & ~Axes.ARM
+        if listing.layout.sweeps or not listing.in_lanes(self.axes):
+            return _where(Wire(listing, listing.numbered(Axes.ARM)) == arm, self, 0.0).sum()
+        entries, lane = self.like(self, "double"), self.like(arm & (listing.layout.lanes - 1), "i64")
+        vector = f"{listing.type_of('double', self.axes)} {entries.name}"
+        return self.defined(f"extractelement {vector}, i64 {lane.name}", "double", axes | axes_of(arm))
+
     def any(self, axis: int | None = None) -> Signal:
         """With no axis, over the runs too."""
         found = self._folded(False, operator.or_, "or") if Axes.ARM in self.axes else self
@@ -173,6 +182,11 @@ def kind_of(x: Signal) -> Kind:
     if isinstance(x, Wire):
         return x.register.kind
     return "i1" if isinstance(x, bool | np.bool_) else "i64" if isinstance(x, int) else "double"
+
+
+def known_value(x: Signal) -> float | None:
+    """Of a constant."""
+    return x.known if isinstance(x, Wire) else x
 
 
 def axes_of(*operands: Signal) -> Axes:
@@ -229,7 +243,7 @@ def _where(condition: Signal, chosen: Signal, otherwise: Signal) -> Signal:
 def _extreme(beats: np.ufunc, x: Signal, y: Signal) -> Signal:
     """A NaN in either gives NaN."""
     x, y = (x, y) if isinstance(x, Wire) else (y, x)
-    known = y.known if isinstance(y, Wire) else y
+    known = known_value(y)
     return np.where(beats(y, x) | (y != y) if known is None or math.isnan(known) else beats(y, x), y, x)
 
 
@@ -255,7 +269,6 @@ UFUNCS: dict[np.ufunc, Callable[..., Signal]] = {
     np.isinf: lambda x: abs(x) == math.inf,
     np.isfinite: lambda x: abs(x) < math.inf,
     np.sign: lambda x: np.where(x > 0, 1.0, np.where(x < 0, -1.0, x)),
-    np.heaviside: lambda x, at_zero: np.where(x == 0, at_zero, np.maximum(np.sign(x), 0)),
     np.minimum: partial(_extreme, np.less),
     np.maximum: partial(_extreme, np.greater),
     np.absolute: partial(_intrinsic, "fabs"),

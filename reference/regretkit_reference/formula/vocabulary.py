@@ -43,10 +43,11 @@ BIT = "checked bit"  # (guess)
 KEPT = "kept as state"  # (x)
 RESCALED = "kept at any scale"  # (x)
 NEAR_LEAST = "any number near the least"  # (x)
+POWER = "power of what is not negative"  # (x, exponent)
 
 _SCALARS = (*TO_SCALAR, ENTRY, MEAN, NEAR_LEAST)
 _VECTORS = (*TO_DISTRIBUTION, SHARES, RAISED, EACH, "list")
-_FUNCTIONS = ENTRYWISE | {*_SCALARS, *_VECTORS, CHECKED, BIT, KEPT, RESCALED, "solve"}
+_FUNCTIONS = ENTRYWISE | {*_SCALARS, *_VECTORS, CHECKED, BIT, KEPT, RESCALED, POWER, "solve"}
 
 
 def is_name(x: Term) -> bool:

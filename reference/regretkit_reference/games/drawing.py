@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from regretkit_reference.adversary import Adversary, Row
-from regretkit_reference.algorithms import Learner, Tuned, Voter
+from regretkit_reference.algorithms import Learner, Tuned
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
-from regretkit_reference.games.rounds import NEEDS_ADVICE, Response, costs_of, moves_of, responses
+from regretkit_reference.games.rounds import Response, check_advice, costs_of, moves_of, responses
 from regretkit_reference.numbers import Real, Reals
 
 Toss = Callable[[Sequence[Real | Fraction]], int]  # picks an index, with these chances
@@ -38,8 +38,7 @@ def drawn_rounds(
 ) -> Iterator[DrawnRound]:
     """Any row that the adversary could give must lie within `limits`."""
     learner, memory = tuned.start(adversary.arms, adversary.horizon), None
-    if isinstance(learner, Voter) and not adversary.advice:
-        raise InputError(NEEDS_ADVICE)
+    check_advice(tuned.game, adversary)
     for t in range(1, adversary.horizon + 1):
         moves = list(moves_of(adversary, t, memory, learner, budget))
         if limits and not all(limits[0] <= cell <= limits[1] for move in moves for cell in move.row):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from regretkit_reference.adversary import Adversary, Move, Row
-from regretkit_reference.algorithms import BanditLearner, Learner, Voter
+from regretkit_reference.algorithms import BanditLearner, Game, Learner, Voter
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, OutOfReach
 from regretkit_reference.games.reach import check_reach, forecast, is_negligible
@@ -17,7 +17,6 @@ MAX_BRANCHES = 200_000  # in one round
 MAX_CELLS = 4_000_000  # their arms
 MAX_FOLLOWED = 1_000_000  # in a whole game
 FEW_BRANCHES = 1_000  # a game with so few in each round is followed for as long as the budget lasts
-NEEDS_ADVICE = "this algorithm votes on advice, so its table needs a column named 'outcome'"
 NOT_BINARY = "this algorithm votes between two answers, so all advice and outcomes must be 0 or 1"
 
 
@@ -48,6 +47,16 @@ class Position(NamedTuple):
 
 def costs_of(row: Row, advice: bool) -> Reals:
     return Reals.of(abs(says - row[-1]) for says in row[:-1]) if advice else Reals.of(row)
+
+
+def check_advice(game: Game, adversary: Adversary) -> None:
+    if game == "advice" and not adversary.advice:
+        raise InputError("this algorithm votes on advice, so its table needs a column named 'outcome'")
+
+
+def check_width(t: int, branches: int, arms: int) -> None:
+    if branches > MAX_BRANCHES or branches * arms > MAX_CELLS:
+        raise OutOfReach(f"round {t} has too many branches to follow: over {branches:,}")
 
 
 def check_binary(row: Iterable[Any]) -> None:
@@ -105,8 +114,7 @@ def rounds(
 
     With `pruning`, a bandit's negligible branches end early: their `response.learner` is None.
     """
-    if isinstance(learner, Voter) and not adversary.advice:
-        raise InputError(NEEDS_ADVICE)
+    check_advice(learner.game, adversary)
     positions = [Position(Real.of(1), learner, Reals.of([0] * adversary.arms), None)]
     for t in range(1, adversary.horizon + 1):
         plays = []
@@ -120,8 +128,7 @@ def rounds(
                     action = response.action
                     recalled = move.memory if action is None else adversary.recall(move.memory, action)
                     plays.append(Play(reached * response.chance, state, costs, response, after, recalled))
-                    if len(plays) > MAX_BRANCHES or len(plays) * adversary.arms > MAX_CELLS:
-                        raise OutOfReach(f"round {t} has too many branches to follow: over {len(plays):,}")
+                    check_width(t, len(plays), adversary.arms)
         yield plays
         positions = _merged([play for play in plays if play.response.learner is not None], place or _place)
 

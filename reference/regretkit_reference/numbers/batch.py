@@ -275,11 +275,6 @@ class Batch(bare.Family):
     def spread(self, shape: tuple[int, ...]) -> "Batch":
         return Batch(np.broadcast_to(self.array, shape), self.relative, self.absolute)
 
-    def before(self) -> "Batch":
-        """The sums of the first 0, 1, 2, ... runs, short of the last."""
-        bounds = None if self.whole else (self.relative, self.absolute)
-        return _sums(sums_before(self.array), self.array.shape[1], bounds, self.largest, self.range[0] < 0)
-
     def runs(self, chosen: Any) -> "Batch":
         return Batch(self.array[..., chosen], self.relative, self.absolute)
 
@@ -310,15 +305,6 @@ class Batch(bare.Family):
         if self.absolute and (close := abs(self.array) <= self._margins()).any():
             raise Unsure(close.any(axis=0) if close.ndim > 1 else close)
         return np.sign(self.array)
-
-
-def sums_before(array: NDArray[Any]) -> NDArray[Any]:
-    """With many arms and few runs, this loop is several times faster than NumPy's cumsum."""
-    runs, sums = array.T, np.empty(array.shape[::-1], array.dtype)
-    sums[0] = 0
-    for run in range(1, len(runs)):
-        np.add(sums[run - 1], runs[run - 1], out=sums[run])
-    return sums.T
 
 
 def _sums(array: Any, terms: int, bounds: tuple[float, float] | None, largest: float, signed: bool) -> Batch:

@@ -11,12 +11,12 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from regretkit_reference.errors import Imprecise, InputError
-from regretkit_reference.numbers.batch import LONG, SMALL, WHOLE, Batch, sums_before
+from regretkit_reference.numbers.batch import LONG, SMALL, WHOLE, Batch
 from regretkit_reference.numbers.reals import Reals
 
 BITS = 39
 MAX_ROWS = 2**12  # of one chunk, so that a column of differences of limbs sums to less than 2**53
-WIDE = 128  # from this many arms on, a chunk has few rows
+_WIDE = 128  # from this many arms on, a chunk has few rows
 _GAP_ERROR = 2.0**-45
 _CHUNK_CELLS = 2**15  # so that the arrays of one step stay in the processor's cache
 
@@ -37,13 +37,16 @@ class Limb(NamedTuple):
         """The sum of the earlier rounds, for each round."""
         if self.digits.flags.c_contiguous:  # NumPy accumulates integers several times faster than floats
             return Limb(self.digits.astype(np.int64).cumsum(axis=1) - self.digits, self.scale)
-        return Limb(sums_before(self.digits), self.scale)
+        rounds, sums = self.digits.T, np.zeros(self.digits.shape[::-1])
+        for at in range(1, len(rounds)):  # with many arms, this is several times faster than cumsum
+            np.add(sums[at - 1], rounds[at - 1], out=sums[at])
+        return Limb(sums.T, self.scale)
 
 
 def split(cells: NDArray[Any], denominator: int, advice: bool) -> list[Limb]:
     """The costs of up to MAX_ROWS rows, as the sum of digits * scale. Advice costs |advice - outcome|."""
     # Both layouts give the same answer; NumPy is quick along whichever axis is long and contiguous.
-    columns = np.ascontiguousarray(cells.T) if cells.shape[1] < WIDE else np.asarray(cells).T
+    columns = np.ascontiguousarray(cells.T) if cells.shape[1] < _WIDE else np.asarray(cells).T
     parts = _float_parts(columns) if columns.dtype.kind == "f" else _integer_parts(columns)
     limbs = [Limb(digits, Fraction(2) ** shift / denominator) for digits, shift in parts]
     if advice:
@@ -141,4 +144,4 @@ class Totals:
 
     def reals(self) -> Reals:
         """The first run."""
-        return Reals(fmpq(numerator, self.denominator) for numerator in self.numerators[:, 0])
+        return Reals(fmpq(numerator, self.denominator) for numerator in self.numerators[:, 0].tolist())

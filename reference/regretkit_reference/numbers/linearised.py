@@ -28,9 +28,8 @@ SLACK = 1 + 2.0**-45  # covers the rounding of a bound, which is a short express
 TINY = 2.0**-400  # covers any underflow, since divisors and errors stay below HUGE
 HUGE = 2.0**300
 
-_SLOPE_ERROR = (
-    2.0**-46
-)  # more than the relative error of a derivative, its product with a slope, and their sum
+# More than the relative error of a derivative, its product with a slope, and their sum.
+_SLOPE_ERROR = 2.0**-46
 _NEGLIGIBLE = -290  # an exponential below this is less than TINY
 
 Slopes = Mapping[Hashable, Signal]  # an error for each arm has a slope only in a vector, at that same arm
@@ -60,6 +59,11 @@ def _either(mask: Signal, chosen: Signal, otherwise: Signal) -> Signal:
     return 0.0 if is_absent(chosen) and is_absent(otherwise) else np.where(mask, chosen, otherwise)
 
 
+def _sum_error(entries: Signal) -> Signal:
+    """For each unit of their sizes."""
+    return (entries.arms + 2) * (2 * UNIT)
+
+
 def _total(part: Signal) -> Signal:
     return 0.0 if is_absent(part) else part.sum()
 
@@ -76,7 +80,8 @@ class Linearised:
     @cached_property
     def radius(self) -> Signal:
         """No true value is further than this from the centre."""
-        return dot([(abs(self.offset) + self.spread + self.rest, SLACK)])
+        others = abs(self.offset) + self.spread
+        return self.rest if is_absent(others) else (others + self.rest) * SLACK
 
     @cached_property
     def _carried(self) -> Signal:
@@ -91,6 +96,9 @@ class Linearised:
 
     def without_slopes(self) -> "Linearised":
         return replace(self, spread=0.0, slopes={}).widened(self.spread) if self.slopes else self
+
+    def shortened(self) -> "Linearised":
+        return self if is_absent(self.offset) else replace(self, offset=0.0).widened(abs(self.offset))
 
     def normalised(self) -> "Linearised":
         """With the offset as small as can be, as it may not be once centres have cancelled."""
@@ -140,8 +148,8 @@ class Linearised:
         x, y, underflow = self.centre, other.centre, TINY
         centre, curvature = x * y, dot([(self.radius, other.radius)])
         if self.long and other.long and not (self.slopes or other.slopes):  # whole numbers may yet tie
-            is_exact = (self.radius + other.radius == 0) & ((abs(centre) > TINY) | (x == 0) | (y == 0))
-            underflow = _either(is_exact, 0.0, TINY)
+            is_exact = (self.radius + other.radius == 0) & (abs(centre) > TINY)
+            underflow = _either(is_exact | self.is_zero() | other.is_zero(), 0.0, TINY)
         return _image(centre, [(y, self), (x, other)], lambda: fused(x, y, -centre), curvature, underflow)
 
     def __truediv__(self, other: "Linearised") -> "Linearised":
@@ -154,7 +162,7 @@ class Linearised:
         return self * image.provided(other._is_clear_of_zero(abs(x)))
 
     def sqrt(self) -> "Linearised":
-        """For z >= -1, sqrt(1 + z) is within z**2/2 of 1 + z/2."""
+        """Of what is not negative. For z >= -1, sqrt(1 + z) is within z**2/2 of 1 + z/2."""
         x, root = self.centre, np.sqrt(self.centre)
         slope, curvature = 0.5 / root, root * (self.radius / x) ** 2
         image = _image(root, [(slope, self)], lambda: fused(-root, root, x) * slope, curvature)
@@ -192,15 +200,23 @@ class Linearised:
     def sum(self) -> "Linearised":
         """Long centres are split at one place, so that their high parts add up exactly."""
         entries = self.centre.for_each_arm()
-        rounding = (entries.arms + 2) * (2 * UNIT)
+        rounding = _sum_error(entries)
         if not self.long:
-            rest = dot([(abs(entries), rounding)], self.rest + abs(self.offset))
-            return self._summed(entries.sum(), 0.0, rest, 1 + rounding)
+            return self._summed(entries.sum(), 0.0, self._error_in_a_sum(), 1 + rounding)
         pivot = 4 * abs(entries).sum().power_below()
         high = (entries + pivot) - pivot
         low = (entries - high) + self.offset
         rest = dot([(abs(low), rounding)], self.rest)
         return self._summed(high.sum(), low.sum(), rest, 1 + rounding).normalised()
+
+    def sum_times(self, other: "Linearised") -> "Linearised":
+        """Of short floats with no slopes. The sum's allowance covers the rounding of the products too."""
+        x, y = self.centre, other.centre
+        rest = dot([(abs(y) + other.radius, self._error_in_a_sum()), (abs(x), other.radius)], TINY)
+        return self._summed((x * y).sum(), 0.0, rest, 1 + _sum_error(x))
+
+    def _error_in_a_sum(self) -> Signal:
+        return dot([(abs(self.centre), _sum_error(self.centre))], self.rest + abs(self.offset))
 
     def at(self, mask: Signal) -> "Linearised":
         """Its entry at the one arm where the mask holds."""
@@ -208,7 +224,7 @@ class Linearised:
         return entries._summed(entries.centre.sum(), _total(entries.offset), entries.rest, 1.0)
 
     def _summed(self, centre: Signal, offset: Signal, rest: Signal, slack: Signal) -> "Linearised":
-        rest, spread = (dot([(_total(bound), slack * SLACK)]) for bound in (rest, self.spread))
+        rest, spread = (_total(dot([(bound, slack * SLACK)])) for bound in (rest, self.spread))
         if not self.slopes:
             return Linearised(centre, offset, rest, long=self.long)
         return Linearised(centre, offset, rest, spread, {Sum(self.slopes): 1.0}, self.long).provided(
@@ -232,24 +248,18 @@ def _image(
     """
     long = all(x.long for _, x in operands)
     if not long:  # a constant's offset is not worth carrying
-        operands = [(slope, _shortened(x) if x.long else x) for slope, x in operands]
+        operands = [(slope, x.shortened() if x.long else x) for slope, x in operands]
     offset = dot((slope, x.offset) for slope, x in operands)
     rest = dot(((abs(slope), x._carried) for slope, x in operands), curvature)
     if long:
         lost = rounding()
         offset, rest = offset + lost, dot([(abs(lost), _SLOPE_ERROR)], rest)
-    else:
-        rest = dot([(abs(centre), UNIT)], rest)
-        if not is_absent(offset):
-            centre, offset = centre + offset, 0.0
-            rest = dot([(abs(centre), UNIT)], rest)
+    else:  # what is carried covers the offset's share in the rounding of this sum
+        rest = dot([(abs(centre), UNIT if is_absent(offset) else 2 * UNIT)], rest)
+        centre, offset = centre + offset, 0.0
     errors = reduce(operator.or_, (dict(x.slopes) for _, x in operands))
     slopes = {error: dot((slope, x.slopes.get(error, 0.0)) for slope, x in operands) for error in errors}
     spread = (
         dot([(dot((abs(slope), x.spread) for slope, x in operands), SLACK)], underflow) if slopes else 0.0
     )
     return Linearised(centre, offset, dot([(rest, SLACK)], underflow), spread, slopes, long)
-
-
-def _shortened(x: Linearised) -> Linearised:
-    return x if is_absent(x.offset) else replace(x, offset=0.0).widened(abs(x.offset))

@@ -12,7 +12,7 @@ _LIMBS, _BITS = 3, 34  # so that a column of one limb sums to less than 2**53
 
 
 class Adder:
-    """It sums each limb, and the sizes of what is left over. It takes the routine's next two arrays."""
+    """It sums each limb, and marks an arm whose cell is too long. It takes the routine's next two arrays."""
 
     def __init__(self, routine: Routine) -> None:
         self._arms, self._units, self._results = routine.arms, routine.numbers(_LIMBS), routine.array()
@@ -24,8 +24,8 @@ class Adder:
             pivot = unit * (1.5 * 2**52)  # adding it rounds to a multiple of the unit
             limb = (rest + pivot) - pivot
             total.set(total.get() + limb)
-            rest = rest - limb
-        self._sums[-1].set(self._sums[-1].get() + np.where(abs(row) <= top, abs(rest), 1.0))
+            is_held, rest = rest == limb, rest - limb
+        self._sums[-1].set(np.where(is_held & (abs(row) <= top), self._sums[-1].get(), 1.0))
 
     def store(self) -> None:
         for index, total in enumerate(self._sums):

@@ -164,10 +164,8 @@ def _averaged(match: Match, averages: Sequence[Call], draws: bool, budget: Budge
         if x.function == "E" and calls_of([SUM], x.arguments)[-1:] == x.arguments
     }
     others = [x for x in averages if x not in plain]
-    tracker, insides = (
-        Tracker(match, [x.arguments[0] for x in averages], CERTIFIED),
-        [x.arguments[0] for x in others],
-    )
+    tracker = Tracker(match, [x.arguments[0] for x in averages], CERTIFIED)
+    insides = [x.arguments[0] for x in others]
     ends, expected = every_branch(tracker, calls_of([SUM], insides), draws, budget)
     found: dict[Term, Any] = {x: expected[tracker.sums.index(total)] for x, total in plain.items()}
     rows = []

@@ -4,19 +4,17 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from regretkit_reference.adversary import Row
-from regretkit_reference.algorithms import Voter
 from regretkit_reference.arithmetics.teams import Teams
 from regretkit_reference.effort import Budget
-from regretkit_reference.errors import Imprecise, InputError, OutOfReach
+from regretkit_reference.errors import Imprecise, OutOfReach
 from regretkit_reference.formula import Term
 from regretkit_reference.games.reach import check_reach, forecast
 from regretkit_reference.games.rounds import (
     FEW_BRANCHES,
-    MAX_BRANCHES,
-    MAX_CELLS,
     MAX_FOLLOWED,
-    NEEDS_ADVICE,
     Response,
+    check_advice,
+    check_width,
     costs_of,
     moves_of,
     responses,
@@ -91,7 +89,8 @@ def teams_in(table: Table, *vectors: Sequence[Any]) -> tuple[Teams, Table] | Non
 
 def along(table: Table, learner: Any, tracker: Tracker, budget: Budget) -> PartialRun:
     """The one run of a learner whose state follows from the table."""
-    _check_advice(learner, table.advice)
+    if learner is not None:
+        check_advice(learner.game, table)
     branch, played = PartialRun(Real.of(1), learner, tracker.start, tracker.zeros()), 0
     for block in table.blocks:
         branch = _through(block, played, branch, tracker, budget)
@@ -130,11 +129,6 @@ def _only(learner: Any, row: Row, costs: Reals) -> tuple[int | None, Any]:
     return response.action, response.learner
 
 
-def _check_advice(learner: Any, advice: bool) -> None:
-    if isinstance(learner, Voter) and not advice:
-        raise InputError(NEEDS_ADVICE)
-
-
 def every_branch(
     tracker: Tracker, apart: Sequence[Term], draws: bool, budget: Budget
 ) -> tuple[list[PartialRun], list[Value]]:
@@ -144,14 +138,11 @@ def every_branch(
     """
     adversary = tracker.match.adversary
     learner = tracker.match.tuned.start(adversary.arms, adversary.horizon)
-    _check_advice(learner, adversary.advice)
+    check_advice(learner.game, adversary)
     check_reach(adversary.horizon, _ROUND_SECONDS, budget)
     places = [tracker.sums.index(x) for x in apart]
-    branches, expected, followed = (
-        [PartialRun(Real.of(1), learner, tracker.start, tracker.zeros())],
-        tracker.zeros(),
-        0,
-    )
+    branches = [PartialRun(Real.of(1), learner, tracker.start, tracker.zeros())]
+    expected, followed = tracker.zeros(), 0
     for t in range(1, adversary.horizon + 1):
         merged: dict[Hashable, PartialRun] = {}
         for branch in branches:
@@ -164,8 +155,7 @@ def every_branch(
                 key = _key(tracker, response.learner, memory, [sums[place] for place in places]), recalled
                 chance = chance + merged[key].chance if key in merged else chance
                 merged[key] = PartialRun(chance, response.learner, memory, sums, recalled)
-                if len(merged) > MAX_BRANCHES or len(merged) * adversary.arms > MAX_CELLS:
-                    raise OutOfReach(f"round {t} has too many branches to follow: over {len(merged):,}")
+                check_width(t, len(merged), adversary.arms)
         followed += len(merged)
         ahead = forecast(len(branches), len(merged), adversary.horizon - t)
         if len(merged) > FEW_BRANCHES // 10 and followed + ahead > MAX_FOLLOWED // 10:

@@ -49,11 +49,9 @@ def sure_range(match: Match, x: Term, costs: tuple[Fraction, Fraction]) -> Enclo
 
 class _Ranges:
     def __init__(self, match: Match, x: Term, costs: tuple[Fraction, Fraction]) -> None:
-        rule, (arms, horizon) = (
-            watched(match.tuned.rule, [x]),
-            map(Real.of, (match.adversary.arms, match.adversary.horizon)),
-        )
-        self.recurrence, self.horizon, self.arms = written_out(rule.rule), horizon, arms
+        rule = watched(match.tuned.rule, [x])
+        arms, horizon = Real.of(match.adversary.arms), Real.of(match.adversary.horizon)
+        self.recurrence, self.horizon = written_out(rule.rule), horizon
         self.formulas = {
             match.tuned.rule.parameters[name].symbol: y for name, y in match.tuned.parameters.items()
         }
@@ -64,9 +62,8 @@ class _Ranges:
             t: (Real.of(1), horizon),
             i: (Real.of(0), arms - 1),
         }
-        self.known |= dict.fromkeys((COST, LOSS, SEEN, MEANS), cost) | dict.fromkeys(
-            (*_DISTRIBUTIONS, ADVICE, OUTCOME), _UNIT
-        )
+        self.known |= dict.fromkeys((COST, LOSS, SEEN, MEANS), cost)
+        self.known |= dict.fromkeys((*_DISTRIBUTIONS, ADVICE, OUTCOME), _UNIT)
         self._open: set[Term] = set()
         self.of = cache(self._of)
         self.whole = self.of(rule.on_state(x))

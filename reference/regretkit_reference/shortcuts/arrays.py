@@ -17,7 +17,7 @@ from regretkit_reference.games.reach import floats_suffice
 from regretkit_reference.instance import Table
 from regretkit_reference.numbers import Real, Reals
 from regretkit_reference.numbers.batch import LONG, Batch, Unsure
-from regretkit_reference.numbers.limbs import WIDE, Limb, Totals, split
+from regretkit_reference.numbers.limbs import Limb, Totals, split
 from regretkit_reference.shortcuts.players import (
     ARRAY_RADIUS,
     PlainPlayer,
@@ -32,11 +32,7 @@ _FEW_CALLS = 8  # close ones, which are quicker to settle one by one
 
 def _dot(distribution: Batch, limbs: list[Limb]) -> Real:
     cost = sum((distribution.dot(Batch(digits)).total() * scale for digits, scale in limbs), Real.of(0))
-    return _narrow(cost, limbs[0].digits.shape[1])
-
-
-def _narrow(cost: Real, rounds: int) -> Real:
-    allowed = ARRAY_RADIUS * rounds if floats_suffice() else 0
+    allowed = ARRAY_RADIUS * limbs[0].digits.shape[1] if floats_suffice() else 0
     if cost.exact is None and not cost.value.rad() < allowed:
         raise Imprecise("floating point is too coarse for these rounds")
     return cost
@@ -69,22 +65,11 @@ class SummingPlayer(TablePlayer):
 
     def at_once(self, cells: NDArray[Any], denominator: int) -> Real:
         limbs = split(cells, denominator, self.advice)
-        inexact = len(limbs) > 1 and cells.dtype != object and self.traits.continuous
-        if inexact and self.table.arms >= WIDE and not self.advice:
-            cost = self._few_rows(cells, denominator)
-        else:
-            cost = self._many_rows(cells, denominator, limbs)
+        cost = self._cost_of_rows(cells, denominator, limbs)
         self.count(limbs)
         return cost
 
-    def _few_rows(self, cells: NDArray[Any], denominator: int) -> Real:
-        """So few that their running totals can do without the limbs."""
-        costs = Batch.rounded(np.asarray(cells.T, dtype=np.float64)) / denominator
-        totals = self._shifted(self.totals).batch() + costs.before()
-        distribution = self.batched.leap(totals, self._rounds(len(cells))).distribution()
-        return _narrow(distribution.dot(costs).total(), len(cells))
-
-    def _many_rows(self, cells: NDArray[Any], denominator: int, limbs: list[Limb]) -> Real:
+    def _cost_of_rows(self, cells: NDArray[Any], denominator: int, limbs: list[Limb]) -> Real:
         gains = [limb.before() for limb in limbs]
         totals = self._shifted(self.totals).batch() + value_of_limbs(gains)
         try:

@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from fractions import Fraction
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import Budget
@@ -33,7 +30,7 @@ def paths_cost(tuned: Tuned, table: Table, budget: Budget) -> tuple[Real, Reals]
         raise _too_many(table)
     check_reach(table.horizon * table.arms, 1e-6, budget)
     twins = _twins(table) if program.traits.symmetric else list(range(table.arms))
-    (low, high), time_free = _cost_range(table), program.time_free
+    (low, high), time_free = table.as_costs().extremes(), program.time_free
     # A path's name stands for the draws that changed the learner, so paths of one name are in one state.
     names: dict[Hashable, int] = {}
     paths = {0: Path(Real.of(1), tuned.start(table.arms, table.horizon), frozenset())}
@@ -93,12 +90,3 @@ def _twins(table: Table) -> list[int]:
     first: dict[Hashable, int] = {}
     columns = (tuple(tuple(b.cells[:, arm].tolist()) for b in table.blocks) for arm in range(table.arms))
     return [first.setdefault(column, arm) for arm, column in enumerate(columns)]
-
-
-def _cost_range(table: Table) -> tuple[Fraction, Fraction]:
-    blocks = [block for block in table.blocks if block.rounds]
-    ends = [
-        Fraction(np.asarray(end(b.cells)).item()) / b.denominator for b in blocks for end in (np.min, np.max)
-    ]
-    low, high = min(ends, default=Fraction(0)), max(ends, default=Fraction(0))
-    return (Fraction(0), high - low) if table.advice else (low, high)

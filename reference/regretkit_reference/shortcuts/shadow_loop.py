@@ -103,10 +103,31 @@ class _Stored:
         for part, value in zip(self._parts, (x.centre, x.offset, x.rest), strict=True):
             part.set(value)
 
+    def add(self, x: Linearised) -> None:
+        self.set(self.get().plus(replace(x, long=True)))
+
     def store(self) -> None:
         x = self.get().normalised()
         for start, part in zip(self._starts, (x.centre, x.offset, x.rest), strict=True):
             self._memory.set_along(Axes.ARM, start, part)
+
+
+class _Unpaid:
+    """A round's weights and costs, in short floats. Their mean waits for the next round, to overlap it."""
+
+    def __init__(self, routine: Routine, cost: _Stored, are_costs_exact: bool) -> None:
+        self._cost = cost
+        self._parts = [routine.variable(x, Axes.ARM) for x in (1.0, 0.0, 0.0, 0.0)[: 4 - are_costs_exact]]
+
+    def set(self, weights: Linearised, costs: Linearised) -> None:
+        parts = (part for x in map(Linearised.shortened, (weights, costs)) for part in (x.centre, x.rest))
+        for variable, part in zip(self._parts, parts, strict=False):
+            variable.set(part)
+
+    def pay(self) -> None:
+        weights, weights_rest, costs, *costs_rest = (part.get() for part in self._parts)
+        short = Linearised(weights, 0.0, weights_rest, long=False)
+        self._cost.add(short.sum_times(Linearised(costs, 0.0, *costs_rest)) / short.sum())
 
 
 @lru_cache(maxsize=16)
@@ -124,6 +145,7 @@ def shadow_routine(program: Program, method: Method, scaled: bool) -> Routine:
     *stored, cost, alarm = everything = [
         _Stored(routine, memory, slot, axes) for slot, axes in enumerate([*kept, Axes.NONE, Axes.ARM])
     ]
+    unpaid = None if method.long else _Unpaid(routine, cost, are_costs_exact=not scaled)
     with routine.counting(rounds) as row:
         radii, when = ellipsoid.radii(), Linearised(played + row + 1)
         state = [
@@ -134,13 +156,15 @@ def shadow_routine(program: Program, method: Method, scaled: bool) -> Routine:
             arithmetic.marks = [x for name, x in zip(names, state, strict=True) if is_vector(name)]
         adders[0].add(numerators := cells.along(Axes.ARM, row * routine.arms))
         costs = Linearised(numerators) * Linearised(*scale) if scaled else Linearised(numerators)
-        values = shown = _values(machine, state, when, costs)
-        if not method.long:
-            shown = _values(machine, [replace(x, long=False) for x in state], when, costs)
-        paid = _value(shown, _paid(program, method)).without_slopes()
-        cost.set(cost.get().plus(replace(paid, long=True)))
+        values = _values(machine, state, when, costs)
+        if unpaid:
+            unpaid.pay()
+            short = _values(machine, [replace(x, long=False) for x in state], when, costs)
+            unpaid.set(_value(short, _weights(program)), costs)
+        else:
+            cost.add(_value(values, call(MEAN, _play(program), COST)).without_slopes())
         if traits.deterministic:
-            is_chosen = _value(shown, program.lowered.play).centre == 1
+            is_chosen = _value(values, program.with_powers.play).centre == 1
             adders[1].add(np.where(is_chosen, numerators, 0.0))
             values.update({machine.inputs.arm: is_chosen.first(), machine.inputs.seen: costs.at(is_chosen)})
         following = {name: _following(program, values, name) for name in names}
@@ -153,6 +177,8 @@ def shadow_routine(program: Program, method: Method, scaled: bool) -> Routine:
             alarm.set(Linearised(sum((x.rest for x in checked), alarm.get().centre)))
         if radii:
             ellipsoid.advance(radii, following, least_share)
+    if unpaid:
+        unpaid.pay()
     for variable in everything:
         variable.store()
     for adder in adders:
@@ -169,16 +195,17 @@ def _twins_tie(program: Program) -> bool:
     return program.traits.anonymous and not any(leaders(*x.arguments) for x in leaders(program.lowered.play))
 
 
-def _paid(program: Program, method: Method) -> Term:
-    """Dividing last is quicker, unless the update needs the distribution anyway."""
-    play = rewritten(program.lowered.play, _from_any_level)
+def _play(program: Program) -> Term:
     if program.traits.proportional:
         (logarithms,) = program.lowered.state
-        play = call(SHARES, call("exp", logarithms + call(NEAR_LEAST, -logarithms)))
-    match play:
-        case Call(function, (weights,)) if function == SHARES and not method.coupled:
-            return call("sum_i", weights * COST) / call("sum_i", weights)
-    return call(MEAN, play, COST)
+        return call(SHARES, call("exp", logarithms + call(NEAR_LEAST, -logarithms)))
+    return rewritten(program.with_powers.play, _from_any_level)
+
+
+def _weights(program: Program) -> Term:
+    """The play, up to a factor."""
+    play = _play(program)
+    return play.arguments[0] if isinstance(play, Call) and play.function == SHARES else play
 
 
 def _following(program: Program, values: Values, name: Term) -> Linearised:
@@ -188,7 +215,7 @@ def _following(program: Program, values: Values, name: Term) -> Linearised:
         return _value(values, name).plus(_value(values, increment.amount).log())
     if increment and increment.operator == "+" and traits.continuous:
         return _value(values, name).plus(_value(values, increment.amount))
-    return _value(values, program.lowered.update[program.lowered.state.index(name)]).normalised()
+    return _value(values, program.with_powers.update[program.lowered.state.index(name)]).normalised()
 
 
 def _values(machine: Machine, state: list[Linearised], when: Linearised, costs: Linearised) -> Values:

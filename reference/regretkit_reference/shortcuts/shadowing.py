@@ -56,6 +56,7 @@ def _cost(tuned: Tuned, table: Table, budget: Budget, method: Method, opening: i
         start = 0
         while start < block.rounds:
             budget.check()
+            block.page_out()  # to make room for the compiler
             cells = block.stretch(start, min(start + length(), block.rounds))
             start += len(cells)
             try:
@@ -124,6 +125,8 @@ def _costs(cells: NDArray[Any], advice: bool) -> tuple[NDArray[np.float64], bool
         is_exact = max(-int(cells.min()), int(cells.max())) < 2**52
         cells = cells.astype(np.float64 if is_exact else object)
     try:
-        return np.ascontiguousarray(abs(cells[:, :-1] - cells[:, -1:]) if advice else cells, float), is_exact
-    except OverflowError:
+        with np.errstate(all="raise"):  # a long double that underflowed would pass for an exact 0
+            costs = abs(cells[:, :-1] - cells[:, -1:]) if advice else cells
+            return np.ascontiguousarray(costs, float), is_exact
+    except ArithmeticError:
         raise Imprecise("a cost has too many digits for floating point") from None

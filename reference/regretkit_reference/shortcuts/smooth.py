@@ -17,7 +17,7 @@ from regretkit_reference.games.reach import negligible
 from regretkit_reference.instance import Block
 from regretkit_reference.numbers import Real, Reals, bare
 from regretkit_reference.numbers.bare import ZERO, Value
-from regretkit_reference.numbers.curves import Curves, taylor_sum
+from regretkit_reference.numbers.series import taylor_sum
 from regretkit_reference.shortcuts.players import PlainPlayer, TablePlayer, exact_rows, row_costs
 from regretkit_reference.shortcuts.stretches import in_pieces
 
@@ -28,10 +28,11 @@ Groups = list[list[int]]
 class Drift:
     """One row, with the arms in groups that move as one. In each pass a group's level rises by its slope."""
 
-    costs: Curves  # the mean of each group
+    costs: Reals  # the mean of each group
+    masses: Reals
     levels: Reals
     slopes: Reals
-    rate: Callable[[Value], Real]  # after so many passes; a group's weight is its count * exp(rate * level)
+    rate: Callable[[Value], Real]  # after so many passes; a group's weight is its mass * exp(rate * level)
 
     def cost(self, passes: int, budget: Budget) -> Real:
         return in_pieces(passes, passes, self._piece, 1, self._single, budget)
@@ -53,9 +54,11 @@ class Drift:
         lines[leader] = ZERO, ZERO
 
         def cost(y: Value) -> Real:
-            curves = Curves((height + slope * y for height, slope in lines), self.costs.counts)
-            weights = (curves * self.rate(centre + y)).exp()
-            return weights.dot(self.costs) * (1 / weights.sum())  # python-flint 0.8 cannot divide two series
+            rate = bare.ball(self.rate(centre + y).value)
+            powers = (bare.exp((height + slope * y) * rate) for height, slope in lines)
+            weights = list(map(mul, powers, self.masses.values))
+            paid, total = Real(sum(map(mul, weights, self.costs.values))), Real(sum(weights))
+            return paid * (1 / total)  # python-flint 0.8 cannot divide two series
 
         return cost
 
@@ -81,8 +84,8 @@ def totals_drifts(player: TablePlayer, block: Block, exponential: Exponential) -
 
     for index, row in enumerate(rows):
         groups = _groups(zip(totals.key() or (), slopes.key() or (), strict=True))
-        costs = Curves(_means(row, masses, groups).values, _sums(masses, groups).values)
-        yield Drift(costs, _firsts(totals, groups), _firsts(slopes, groups), partial(rate, index))
+        lines = _firsts(totals, groups), _firsts(slopes, groups)
+        yield Drift(_means(row, masses, groups), _sums(masses, groups), *lines, partial(rate, index))
         totals += row
 
 
@@ -105,8 +108,8 @@ class Multiplying:
         groups = _groups(tuple(sorted(column)) for column in columns)
         slopes, weights = _minus_logs(_firsts(self.each_pass, groups)), _sums(self.weights, self.twins)
         for row, factors in zip(self.rows, self.factors, strict=True):
-            costs = Curves(_means(row, weights, groups).values, [1] * len(groups))
-            yield Drift(costs, _minus_logs(_sums(weights, groups)), slopes, lambda _: Real.of(-1))
+            costs, masses = _means(row, weights, groups), Reals.of([1] * len(groups))
+            yield Drift(costs, masses, _minus_logs(_sums(weights, groups)), slopes, lambda _: Real.of(-1))
             weights *= factors
 
     def last_weights(self) -> Reals:

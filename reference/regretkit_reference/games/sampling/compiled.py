@@ -69,7 +69,7 @@ def _round(machine: Machine, values: Values, row: tuple[Signal, Signal], uniform
     paid = floats.mean(play, means)
     if machine.program.rule.game == "bandit":
         arm = floats.draw(play, uniform)
-        values.update({machine.inputs.arm: arm, machine.inputs.seen: floats.entry(costs, arm)})
+        values.update({machine.inputs.arm: arm, machine.inputs.seen: costs.at(arm)})
     values[machine.inputs.costs], floats.learning = costs, True
     return [paid, *(values[place] for place in machine.update)]
 
@@ -166,11 +166,8 @@ class _Batch:
         left = deal.rounds
         while left:
             rounds = min(left, self.most_rounds - self.rounds)
-            self.costs[self.rows], self.means[self.rows], self.holds[self.rows] = (
-                deal.costs,
-                deal.means,
-                rounds,
-            )
+            self.costs[self.rows], self.means[self.rows] = deal.costs, deal.means
+            self.holds[self.rows] = rounds
             if self.draws:
                 rng.random(out=self.uniforms[self.rounds * self.runs : (self.rounds + rounds) * self.runs])
             self.rows, self.rounds, left = self.rows + 1, self.rounds + rounds, left - rounds

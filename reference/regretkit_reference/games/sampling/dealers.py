@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from regretkit_reference.adversary import Adversary, Row
+from regretkit_reference.adversary import Adversary
 from regretkit_reference.arithmetics.floating import FLOATING
 from regretkit_reference.games.rounds import costs_of
 from regretkit_reference.instance import Block, Independent, Mixture, Table
@@ -96,16 +96,6 @@ def _cost_range(table: Table) -> Range:
     return low, high
 
 
-def _as_costs(table: Table) -> Table:
-    if not table.advice:
-        return table
-    blocks = []
-    for block in table.blocks:
-        says, outcome = block.cells[:, :-1], block.cells[:, -1:]
-        blocks.append(replace(block, cells=np.maximum(says, outcome) - np.minimum(says, outcome)))
-    return Table(table.arms, tuple(blocks))
-
-
 def regret_range(table: Table) -> Range:
     """Where one run's regret surely lies, whatever the learner."""
     limits = TableDealer(table).limits()
@@ -114,7 +104,7 @@ def regret_range(table: Table) -> Range:
 
 class TableDealer(Dealer):
     def __init__(self, table: Table) -> None:
-        self.table = _as_costs(table)
+        self.table = table.as_costs()
 
     def deals(self, rng: Generator, runs: int, look: Look) -> Iterator[Deal]:
         for block in self.table.blocks:
@@ -142,20 +132,11 @@ class MixtureDealer(Dealer):
     def limits(self) -> Limits:
         tables = [dealer.table for dealer in self.dealers]
         lows, highs = zip(*map(_cost_range, tables), strict=True)
-        totals, chances = (
-            np.array([table.totals() for table in tables]),
-            np.array(self.chances),
-        )
+        totals, chances = np.array([table.totals() for table in tables]), np.array(self.chances)
         best = chances @ totals.min(axis=1)
-        blocks = (block for table in tables for block in table.blocks if block.rounds)
-        ends = [end for block in blocks for end in _extremes(block)] or UNIT
+        ends = [end for table in tables for end in table.extremes()]
         entry = min(ends), max(ends)
         return Limits((min(lows), max(highs)), (best, best), min(chances @ totals), None, entry, len(tables))
-
-
-def _extremes(block: Block) -> Row:
-    ends = np.array([[block.cells.min(), block.cells.max()]], dtype=block.cells.dtype)
-    return Block(ends, block.denominator).row(0)
 
 
 class IndependentDealer(Dealer):

@@ -24,10 +24,8 @@ Sampled = tuple[Runs, Array | None]  # with `Dealer.bests`
 # Work is counted in cells: one arm in one round of one run, in floats.
 _TASK_CELLS = 2**24
 _SINGLE_CELLS = 512  # what a cell costs when runs are played one at a time
-_ROUND_CELLS, _COMPILING_CELLS = (
-    2**12,
-    2**21,
-)  # what NumPy's calls cost in each round, and what compiling does
+_ROUND_CELLS = 2**12  # what NumPy's calls cost in each round
+_COMPILING_CELLS = 2**21
 _NARROW, _WIDE = 2**11, 2**14  # entries of an array: enough to outweigh a NumPy call, and to fill the cache
 _HELD = 2**20  # figures that one task returns
 
@@ -66,12 +64,8 @@ class Sampler:
 
     def task(self, runs: int, seed: int, index: int, budget: Budget) -> Sampled:
         rng = default_rng([index, self.dealer is None, seed])
-        learner, dealer, arms, horizon = (
-            self.learner,
-            self.dealer,
-            self.adversary.arms,
-            self.adversary.horizon,
-        )
+        learner, dealer = self.learner, self.dealer
+        arms, horizon = self.adversary.arms, self.adversary.horizon
         if dealer is None:
             assert isinstance(learner, Tuned)
             return in_balls(learner, self.adversary, self.limits.entry, runs, rng, budget), None

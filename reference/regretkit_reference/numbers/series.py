@@ -1,41 +1,16 @@
-"""Vectors whose entries are power series in one variable, for summing a smooth function over many rounds."""
+"""The sum of a smooth function over many rounds, from its power series."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import repeat
-from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq, fmpq_poly
 
 from regretkit_reference.errors import Imprecise
 from regretkit_reference.numbers import bare
-from regretkit_reference.numbers.bare import ZERO, Value
-from regretkit_reference.numbers.real import Real, value_of
-
-
-class Curves:
-    """Just what exponential weights need. An entry stands for `counts` identical arms."""
-
-    def __init__(self, values: Iterable[Value], counts: Sequence[Value]) -> None:
-        self.values, self.counts = list(values), counts
-
-    def _each(self, operation: Callable[[Value, Value], Value], other: Any) -> "Curves":
-        others = other.values if type(other) is Curves else repeat(bare.ball(value_of(other)))
-        return Curves(map(operation, self.values, others), self.counts)
-
-    def __mul__(self, other: Any) -> "Curves":
-        return self._each(operator.mul, other)
-
-    def exp(self) -> "Curves":
-        return Curves(map(bare.exp, self.values), self.counts)
-
-    def sum(self) -> Real:
-        return Real(sum(map(operator.mul, self.values, self.counts), ZERO))
-
-    def dot(self, other: "Curves") -> Real:
-        return (self * other).sum()
+from regretkit_reference.numbers.bare import Value
+from regretkit_reference.numbers.real import Real
 
 
 def taylor_sum(function: Callable[[Value], Real], first: int, last: int, tolerance: Real) -> Real:
