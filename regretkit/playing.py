@@ -216,10 +216,8 @@ class Advised(_Informed):
         return int(self._surely(lambda state: state.predict(votes)))
 
     def update(self, advice: Iterable[Any], outcome: Any) -> None:
-        votes, (truth,) = (
-            self._binary(advice, "the advice", self.arms),
-            self._binary([outcome], "the outcome", 1),
-        )
+        votes = self._binary(advice, "the advice", self.arms)
+        (truth,) = self._binary([outcome], "the outcome", 1)
         mistake = Real.of(int(self.predict(votes) != truth))
         self._told(Reals.of(votes), truth)
         self._paid(mistake, [int(vote != truth) for vote in votes])

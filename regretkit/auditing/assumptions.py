@@ -7,8 +7,8 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, takewhile
 
+from regretkit.auditing.free_vectors import generalised, special_case
 from regretkit.auditing.probes import probes
-from regretkit.auditing.vectors import generalised, special_case
 from regretkit_proofs.kernel import Rejected, real
 from regretkit_proofs.prover import derive, example
 from regretkit_proofs.witness import Requirements, Witness, measured, meets_assumptions, requirements

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
+from regretkit.auditing.coq_export import exported, is_export
 from regretkit.auditing.result import Finding
-from regretkit.auditing.second_checker import exported, is_export
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.files import STANDARD, FilePath
-from regretkit.formats.outputs import check_outputs
+from regretkit.formats.outputs import check_outputs, unused_stem
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError
 
@@ -46,10 +45,7 @@ class CoqFiles:
         """Coq takes a file's name for that of a module, so it must be an identifier."""
         safe = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:MAX_NAME]
         safe = safe if safe[:1].isalpha() else f"claim_{safe}".rstrip("_")
-        stems = (safe if copy == 1 else f"{safe}_{copy}" for copy in count(1))
-        stem = next(each for each in stems if each.lower() not in self._taken)
-        self._taken.add(stem.lower())
-        path = folder / f"{stem}.v"
+        path = folder / f"{unused_stem(safe, '_', self._taken)}.v"
         if path.exists() and not is_export(path):
             raise InputError(f"{path} is not an export of regretkit's; move it, or export elsewhere")
         return path

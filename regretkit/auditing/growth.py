@@ -1,7 +1,7 @@
 """How a refuted bound falls behind when its witness is stretched. It describes; it makes no verdict."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -19,6 +19,7 @@ from regretkit_reference.formula import Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import sum_of, summands
 from regretkit_reference.formula.approximation import approximate
 from regretkit_reference.instance import Block, Table
+from regretkit_reference.numbers import Enclosure
 
 STEP = 8  # from one size to the next
 LEAST_HORIZON, LEAST_ARMS = 128, 64
@@ -66,8 +67,10 @@ def _figure(number: float) -> str:
 def _pace(sizes: Sequence[int], values: Sequence[float], variable: str) -> str:
     """From the increments, so that a constant term does not count."""
     first, second = values[1] - values[0], values[2] - values[1]
-    if second <= 1e-3 * abs(values[2]) or first <= 0:
-        return "does not grow" if second <= 1e-3 * abs(values[2]) else "grows"
+    if second <= 1e-3 * abs(values[2]):
+        return "does not grow"
+    if first <= 0:
+        return "grows"
     power = math.log(second / first) / math.log(sizes[2] / sizes[1])
     if named := [words for exponent, words in _POWERS.items() if abs(power - exponent) < 0.04]:
         return named[0].format(variable)
@@ -89,7 +92,7 @@ def about_regret(claim: Claim) -> Comparison:
     return goal
 
 
-def figure_at(witness: Witness, quantities: Any, side: Term) -> float:
+def figure_at(witness: Witness, quantities: Mapping[str, Enclosure], side: Term) -> float:
     """A side of `about_regret`, from a refutation's quantities."""
     values = {name: float(x) for known in (witness.values, quantities) for name, x in known.items()}
     paid = values.get("cost", values.get("mistakes", math.nan))

@@ -138,4 +138,7 @@ def tuning_remarks(claim: Claim) -> Iterator[str]:
     spoken = frozenset[str]().union(*(each.symbols() for each in (claim.statement, *claim.given)))
     for name, usual in claim.usual_values.items():
         if name not in spoken:
-            yield f'it is for every {name}; for the usual one, put {name} = "{usual}" below [parameters]'
+            yield (
+                f"{name} has no formula here, so the claim is for every {name}, not just its default; "
+                f'for that, put {name} = "{usual}" below [parameters]'
+            )

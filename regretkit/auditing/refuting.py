@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import count, takewhile
 from typing import NamedTuple
 
-from regretkit.auditing.vectors import generalised, special_case
+from regretkit.auditing.free_vectors import generalised, special_case
 from regretkit_proofs.kernel import Rejected
 from regretkit_proofs.witness import Refutation, Resampled, Sampled, Witness, confirm
 from regretkit_reference.algorithms import Rule

@@ -5,10 +5,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from regretkit.auditing.coq_export import CoqExport
 from regretkit.auditing.factors import Factors
 from regretkit.auditing.growth import Growth
 from regretkit.auditing.quantifiers import drawn_remarks, in_words, tuning_remarks, untied_remarks
-from regretkit.auditing.second_checker import CoqExport
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.claims import ClaimData
 from regretkit.formats.documents import to_plain
@@ -19,12 +19,10 @@ from regretkit_reference.numbers import Enclosure
 from regretkit_search.search import Nearest
 
 
-def number(value: Fraction | Enclosure | None) -> dict[str, str] | None:
-    return (
-        None
-        if value is None
-        else (Enclosure(value, value) if isinstance(value, Fraction) else value).to_json()
-    )
+def _number(value: Fraction | Enclosure | None) -> dict[str, str] | None:
+    if value is None:
+        return None
+    return (Enclosure(value, value) if isinstance(value, Fraction) else value).to_json()
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ class Finding:
     def to_json(self) -> dict[str, Any]:
         entry, factors, refutation = self.entry, self.factors or Factors(), self.refutation or Refutation()
         saved = {role: str(path) for role, path in self.saved.items()}
-        bounds = {"necessary": number(factors.necessary), "sufficient": number(factors.sufficient)}
+        bounds = {"necessary": _number(factors.necessary), "sufficient": _number(factors.sufficient)}
         details = {
             "claim": to_plain(ClaimData.of(entry.claim)),
             "quantifiers": in_words(entry.claim, self.implementation),
@@ -97,9 +95,9 @@ class Finding:
             "error_probability": refutation.error_probability,
             "runs": refutation.runs,
             "undefined": refutation.undefined,
-            "left": number(refutation.left),
-            "right": number(refutation.right),
-            "quantities": {name: number(value) for name, value in refutation.quantities.items()},
+            "left": _number(refutation.left),
+            "right": _number(refutation.right),
+            "quantities": {name: _number(value) for name, value in refutation.quantities.items()},
             "trusts": self.theorem and [*self.theorem.axioms, *self.theorem.facts, *self.theorem.libraries],
             "factor": _present(bounds | {f"{role}_evidence": saved.get(role) for role in bounds}),
             "coq": self.coq and self.coq.to_json(),
@@ -140,9 +138,9 @@ class Audit:
 
     @property
     def status(self) -> Verdict:
-        statuses = {each.status for finding in self.claims for each in (finding, *finding.steps)}
-        exports = (each.coq for finding in self.claims for each in (finding, *finding.steps))
-        statuses |= {"undecided" for export in exports if export and export.failure}
+        findings = [each for finding in self.claims for each in (finding, *finding.steps)]
+        statuses = {each.status for each in findings}
+        statuses |= {"undecided" for each in findings if each.coq and each.coq.failure}
         return "refuted" if "refuted" in statuses else "undecided" if "undecided" in statuses else "proved"
 
     def to_json(self) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from regretkit.auditing.assumptions import example_for
@@ -11,6 +10,7 @@ from regretkit.auditing.result import Finding
 from regretkit.formats import documents, proof, witness
 from regretkit.formats.claims import ClaimData
 from regretkit.formats.files import STANDARD, FilePath
+from regretkit.formats.outputs import unused_stem
 from regretkit_proofs.kernel import Derivation
 from regretkit_proofs.witness import Witness
 from regretkit_reference.effort import Budget
@@ -29,11 +29,7 @@ def write_evidence(path: FilePath, evidence: Derivation | Witness) -> None:
 
 
 def _saved_evidence(path: Path) -> documents.Document | None:
-    """None for anything but a proof or a witness, which is the user's and not ours to remove."""
-    try:
-        return documents.read(path, proof.KIND, witness.KIND) if path.is_file() else None
-    except InputError:
-        return None
+    return documents.found_at(path, proof.KIND, witness.KIND)
 
 
 def _outdated(old: documents.Document, finding: Finding) -> bool:
@@ -72,10 +68,7 @@ class Archive:
         """A name is its author's text, so it is made safe, and unique, before it names a file."""
         room = MAX_STEP_BYTES if prefix else MAX_NAME_BYTES
         safe = re.sub(r"\W+", "-", name).strip("-").encode()[:room].decode(errors="ignore") or "claim"
-        stems = (prefix + (safe if copy == 1 else f"{safe}-{copy}") for copy in count(1))
-        stem = next(stem for stem in stems if stem.casefold() not in self._taken)
-        self._taken.add(stem.casefold())
-        return stem
+        return unused_stem(prefix + safe, "-", self._taken)
 
     def _written(self, finding: Finding, stem: str) -> Finding:
         factors = finding.factors or Factors()

@@ -18,7 +18,7 @@ PAID = frozenset({"cost", "mistakes", "regret", "pseudo_regret"})
 PLAIN = PAID | {"best", "best_in_foresight"}
 
 
-def ratio(goal: Comparison, values: Mapping[str, Any]) -> Any:
+def _share_of_bound(goal: Comparison, values: Mapping[str, Any]) -> Any:
     """The left side over the right. Where that is not positive: 0 if the goal holds, else at least 1."""
     left, right = approximate(goal.left, values), approximate(goal.right, values)
     holds = left < right if goal.relation == "<" else left <= right
@@ -55,23 +55,19 @@ class Tightness:
         return {**point, **paid, "best": best, "best_in_foresight": best}
 
     def _ratio(self, values: Mapping[str, Any]) -> Any:
-        found = ratio(self.goal, values)
+        found = _share_of_bound(self.goal, values)
         for premise in self.premises:
             found = np.where(approximate(premise, values), found, np.nan)
         return found
 
-    def best_at_most(self, point: Point) -> float | None:
-        caps = []
-        for premise in self.premises:
-            for side in (premise, premise.mirrored()):
-                if side.left == Symbol("best") and side.relation in ("<", "<=", "=="):
-                    caps += (
-                        [] if self.claim.quantities(side.right) else [float(approximate(side.right, point))]
-                    )
-        return min((cap for cap in caps if math.isfinite(cap)), default=None)
+    def _best_at_most(self, point: Point) -> float | None:
+        sides = (side for premise in self.premises for side in (premise, premise.mirrored()))
+        limits = (x.right for x in sides if x.left == Symbol("best") and x.relation in ("<", "<=", "=="))
+        caps = (float(approximate(x, point)) for x in limits if not self.claim.quantities(x))
+        return min(filter(math.isfinite, caps), default=None)
 
     def _bests(self, point: Point) -> Any:
-        horizon, cap = float(point["T"]), self.best_at_most(point)
+        horizon, cap = float(point["T"]), self._best_at_most(point)
         steps = np.geomspace(min(0.01, 1 / horizon), horizon, 120)
         bests = np.concatenate([[0, 1, horizon, cap or 0], steps, horizon - steps]).clip(0, horizon)
         return np.floor(bests) if self.claim.game == "advice" else bests

@@ -20,7 +20,9 @@ from regretkit_validation.result import CHECKS
 @parameter_options
 @click.option("--bound", metavar="FORMULA", help="The regret, or mistakes, that it claims never to exceed.")
 @click.option("--command", metavar="COMMAND", help="Check a program that speaks the JSON Lines protocol.")
-@click.option("--log", metavar="FILE", help="Check a CSV or JSON Lines record of play.")
+@click.option(
+    "--log", metavar="FILE", help="Check a record of play: CSV, JSON Lines, Parquet or Vowpal Wabbit's JSON."
+)
 @click.option("--python", metavar="PATH", help="The interpreter that runs TARGET.")
 @click.option("--save", metavar="DIR", help="Write each fault's witness, and a script that shows it.")
 @click.option("--only", "checks", type=click.Choice(CHECKS), multiple=True, help="Make just this check.")

@@ -11,10 +11,9 @@ from regretkit.reports.terminal import printable
 
 def style_options(command: Command) -> Command:
     """Adds `style`."""
-    command = click.option("--latex", "style", flag_value="latex", help="Print a proof as LaTeX.")(command)
-    return click.option("--steps", "style", flag_value="steps", help="Print a proof's numbered steps.")(
-        command
-    )
+    latex = click.option("--latex", "style", flag_value="latex", help="Print a proof as LaTeX.")
+    steps = click.option("--steps", "style", flag_value="steps", help="Print a proof's numbered steps.")
+    return steps(latex(command))
 
 
 def coq_options(command: Command) -> Command:

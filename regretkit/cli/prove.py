@@ -1,6 +1,7 @@
 """`regretkit prove`."""
 
 import re
+from typing import Any
 
 import click
 
@@ -23,17 +24,7 @@ class _TakesFormulas(click.Command):
 @style_options
 @coq_options
 @common_options(BUDGET)
-def command(
-    claim: str,
-    given: tuple[str, ...],
-    output: str | None,
-    style: str | None,
-    coq: str | None,
-    check_coq: bool,
-    as_json: bool,
-    budget: float,
-    **_: object,
-) -> None:
+def command(as_json: bool, style: str | None, seed: int, jobs: int | None, **options: Any) -> None:
     """Decide whether CLAIM holds for all real values that meet the assumptions."""
-    finding = prove(claim, given, output=output, coq=coq, check_coq=check_coq, budget=budget)
+    finding = prove(**options)
     finish(finding, as_json, lambda result: styled(result, style), status(finding, finding.verdict))

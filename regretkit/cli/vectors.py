@@ -1,6 +1,7 @@
 """`regretkit vectors`."""
 
 import json
+from typing import Any
 
 import click
 
@@ -37,29 +38,13 @@ def _file(context: click.Context, _: click.Parameter, path: str | None) -> str |
     help="Print the file's JSON Schema.",
 )
 @common_options(budget=None)
-def command(
-    algorithm: str,
-    output: str | None,
-    float32: bool,
-    as_json: bool,
-    budget: float | None,
-    seed: int,
-    jobs: int | None,
-    parameters: dict[str, str],
-) -> None:
+def command(algorithm: str, output: str | None, as_json: bool, jobs: int | None, **options: Any) -> None:
     """Write test vectors for use in any language.
 
     Each vector has certified expected values, a tolerance, and the fault that it catches. Give parameters
     only if your implementation fixes its own.
     """
-    made = vectors(
-        algorithm,
-        parameters=parameters,
-        float32=float32,
-        output=output,
-        budget=budget,
-        seed=seed,
-    )
+    made = vectors(algorithm, output=output, **options)
 
     def text(made: Vectors) -> str:
         if output is None:

@@ -46,6 +46,11 @@ from regretkit_reference.formula.vocabulary import is_timed
 _STEP_KEYS = ("name", "claim", "given", "expect", "note")
 _SETTING_KEYS = ("algorithm", "rule", "game", "adversary", "costs", "parameters", "variables")
 _KEYS = (*_STEP_KEYS, *_SETTING_KEYS, "steps", "source", "location", "cross_check", "proof")
+_MISPLACED = {
+    **{size.lower(): f'to fix it, write given = ["{size} == 2"]' for size in SIZES},
+    **dict.fromkeys(("assume", "assumptions", "conditions", "where"), 'write given = ["K >= 2"]'),
+    "claims": "a file has one claim, and may have [[steps]]; audit a folder for several",
+}
 _ALGORITHMS = (*LIBRARY, *LOWER_BOUNDS, EVERY)
 
 
@@ -97,6 +102,7 @@ def entry(
     rule = _own_rule(fields, name, folder)
     if learner and rule is None:
         fields.update(_setting(learner, fields))
+        rule = _own_rule(fields, name, folder)
     steps = [step if isinstance(step, dict) else {"claim": step} for step in fields.entries("steps")]
     claim, declared = _claim(fields, rule), fields.variables()
     checked = tuple(_step(step, number, claim, declared) for number, step in enumerate(steps, 1))
@@ -122,6 +128,9 @@ class _Fields(Fields):
     def __init__(self, table: Mapping[str, Any], keys: Collection[str]) -> None:
         if strays := PARAMETERS.intersection(str(key).strip().lower() for key in table):
             raise InputError(f"{min(strays)} is a parameter; put it below a line that says [parameters]")
+        for key in table:
+            if (advice := _MISPLACED.get(str(key).strip().lower())) is not None:
+                raise InputError(f"unknown key {key!r}; {advice}")
         super().__init__(table, keys)
 
     def statement(self, plain: bool = False) -> Comparison:
@@ -142,8 +151,8 @@ class _Fields(Fields):
         return tuple(each for text in self.texts("given") for each in read(text))
 
 
-def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str]:
-    """An algorithm with just the parameters that the learner is to be given, to lend them its ranges."""
+def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str | Rule]:
+    """An algorithm with just the parameters that the learner is to be given. One may lend them its ranges."""
     game = fields.text("game") or learner.game
     spoken = symbols_in([fields.statement(), *fields.conditions()])
     names = spoken & learner.takes & PARAMETERS
@@ -153,13 +162,15 @@ def _setting(learner: OwnLearner, fields: _Fields) -> dict[str, str]:
             return {}
         names |= algorithm.parameters.keys() & (spoken | learner.takes)
     if isinstance(parameters := fields.get("parameters"), Mapping):
-        names |= {str(name).strip().lower() for name in parameters}
+        names |= {name if name in learner.takes else str(name).strip().lower() for name in parameters}
     if not names:
         return {"algorithm": EVERY, "game": game}
     for algorithm in LENDERS:
         if algorithm.game == learner.game and algorithm.parameters.keys() == names:
             return {"algorithm": algorithm.name, "game": game}
-    raise InputError(f"a claim cannot set {' and '.join(sorted(names))} in the {learner.game} game")
+    play = "guess = 1" if learner.game == "advice" else "p(i) = 1/K"  # the learner plays in its place
+    keys = {"game": learner.game, "play": play, "parameters": {name: {} for name in sorted(names)}}
+    return {"algorithm": read_rule(keys, "the learner"), "game": game}
 
 
 def _own_rule(fields: _Fields, name: str, folder: Path) -> Rule | None:

@@ -111,16 +111,12 @@ def write(path: FilePath, kind: str, body: Any) -> None:
         file.write(content)
 
 
-def discard(path: FilePath, *kinds: str) -> bool:
-    """Remove what an earlier run left here, if it is a file of one of these kinds, and say if it was."""
-    if not os.path.isfile(path):
-        return False
+def found_at(path: FilePath, *kinds: str) -> Document | None:
+    """What an earlier run left here. None for any other file, which is the user's and not ours to remove."""
     try:
-        read(path, *kinds)
+        return read(path, *kinds) if os.path.isfile(path) else None
     except InputError:
-        return False
-    os.remove(path)
-    return True
+        return None
 
 
 def _laid_out(data: Any, margin: bytes) -> bytes:

@@ -18,7 +18,8 @@ def save(report: Report, folder: FilePath) -> Report:
     What an earlier run wrote is removed, since it may show a fault that is gone.
     """
     for name in CHECKS:
-        if documents.discard(Path(folder, f"{name}.json"), "finding"):
+        if documents.found_at(path := Path(folder, f"{name}.json"), "finding"):
+            path.unlink()
             Path(folder, f"{name}_fault.py").unlink(missing_ok=True)
     saved = (
         replace(check, saved=tuple(map(str, _files(report, check, Path(folder))))) for check in report.checks

@@ -62,10 +62,8 @@ def to_data(adversary: Adversary, against: Tuned | None = None) -> dict[str, Any
     if isinstance(adversary, Table):
         kind, body = "table", _table_data(adversary)
     elif isinstance(adversary, Mixture):
-        kind, body = (
-            "mixture",
-            _Mixture([_Part(chance, _table_data(table)) for chance, table in adversary.parts]),
-        )
+        parts = [_Part(chance, _table_data(table)) for chance, table in adversary.parts]
+        kind, body = "mixture", _Mixture(parts)
     elif isinstance(adversary, Independent):
         draws = [_Draw(chance, list(row)) for chance, row in adversary.rows]
         kind, body = "iid", _Independent(adversary.horizon, draws, adversary.advice)
@@ -91,8 +89,7 @@ def from_data(data: Any, place: str = "the instance") -> Adversary:
     fields.pop("against", None)  # any rule may play it
     with arising_in(place):
         adversary = _adversary(convert(fields.pop("kind", "table"), str, '"kind"'), fields)
-        if adversary.arms > MAX_ARMS or adversary.horizon > MAX_ROUNDS:
-            raise InputError(f"it is past the limit of {MAX_ARMS:,} arms or {MAX_ROUNDS:.0e} rounds")
+        _check_size(adversary.arms, adversary.horizon)
     return adversary
 
 
@@ -115,9 +112,13 @@ def _adversary(kind: str, fields: dict[str, Any]) -> Adversary:
         kind, list(_fields(strategy).values()), kw_only=True, forbid_unknown_fields=True
     )
     values = msgspec.structs.asdict(convert(fields, shape, kind))
-    if values.get("arms", 0) > MAX_ARMS or values.get("horizon", 0) > MAX_ROUNDS:
-        raise InputError(f"it is past the limit of {MAX_ARMS:,} arms or {MAX_ROUNDS:.0e} rounds")
+    _check_size(values.get("arms", 0), values.get("horizon", 0))
     return strategy(**values)
+
+
+def _check_size(arms: int, horizon: int) -> None:
+    if arms > MAX_ARMS or horizon > MAX_ROUNDS:
+        raise InputError(f"it is past the limit of {MAX_ARMS:,} arms or {MAX_ROUNDS:.0e} rounds")
 
 
 def _check_chances(chances: list[Fraction]) -> None:
@@ -138,14 +139,10 @@ def _strategies() -> dict[str, type[Adversary]]:
 def _fields(strategy: Any) -> dict[str, Any]:
     """A strategy's arguments, each as its name, its type and any default."""
     hints = get_type_hints(strategy)
+    fields = (field for field in dataclasses.fields(strategy) if field.init)
     return {
-        field.name: (
-            field.name,
-            hints[field.name],
-            *[field.default][: field.default is not dataclasses.MISSING],
-        )
-        for field in dataclasses.fields(strategy)
-        if field.init
+        x.name: (x.name, hints[x.name], msgspec.NODEFAULT if x.default is dataclasses.MISSING else x.default)
+        for x in fields
     }
 
 

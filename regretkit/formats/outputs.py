@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from itertools import permutations
+from itertools import count, permutations
 from pathlib import Path
 from typing import IO, cast
 
@@ -52,6 +52,14 @@ def check_outputs(
     for path, other in pairs:
         if _identity(path) == _identity(other) or _real(path) in _real(other).parents:
             raise InputError(f"two outputs, {path} and {other}, need the same place; give each its own")
+
+
+def unused_stem(stem: str, separator: str, taken: set[str]) -> str:
+    """Numbered if need be, and added to `taken`. Some file systems ignore case."""
+    stems = (stem if copy == 1 else f"{stem}{separator}{copy}" for copy in count(1))
+    unused = next(each for each in stems if each.casefold() not in taken)
+    taken.add(unused.casefold())
+    return unused
 
 
 def _check_folder(folder: FilePath, patterns: Sequence[str], named: list[FilePath]) -> list[Path]:

@@ -8,10 +8,16 @@ import msgspec
 from regretkit.formats import documents
 from regretkit.formats.claims import ClaimData
 from regretkit.formats.files import FilePath
-from regretkit_proofs.kernel.derivation import Abbreviation, Citation, Derivation, Inference, ProofStep, Rule
+from regretkit_proofs.kernel.derivation import (
+    Abbreviation,
+    Citation,
+    Derivation,
+    Inference,
+    ProofStep,
+    RuleName,
+)
 from regretkit_proofs.kernel.language import read_conditions, read_term
 from regretkit_proofs.kernel.real import Certificate
-from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, arising_in
 from regretkit_reference.formula import Call, Comparison, Symbol, Term
 
@@ -19,7 +25,7 @@ KIND = "proof"
 
 
 class _Inference(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    rule: Rule
+    rule: RuleName
     name: str = ""
     premises: list["int | _Inference"] = []
     terms: dict[str, str] = {}
@@ -60,19 +66,6 @@ def write_proof(path: FilePath, derivation: Derivation, example: dict[str, Fract
     documents.write(path, KIND, msgspec.structs.replace(ProofData.of(derivation), example=example))
 
 
-def read_proof(path: FilePath, budget: Budget = UNLIMITED) -> Derivation:
-    """The derivation in a file. It proves nothing until the kernel has checked it.
-
-    The budget is for finding the certificates that a file of version 1 lacks.
-    """
-    document = documents.read(path, KIND)
-    if document.version > 1:
-        return proof_in(document)
-    from regretkit_proofs.upgrade import upgraded
-
-    return upgraded(proof_in(document), budget)
-
-
 def drop_solver_settings(document: documents.Document) -> None:
     """Version 1 told z3 how to check each polynomial step."""
     pending: list[object] = [document.data] if document.version == 1 else []
@@ -92,9 +85,8 @@ def proof_in(document: documents.Document) -> Derivation:
     drop_solver_settings(document)
     data = document.body(ProofData)
     try:
-        return data.derivation()
-    except InputError as error:
-        raise InputError(f"{document.path}: {error}") from None
+        with arising_in(document.path):
+            return data.derivation()
     except RecursionError:
         raise InputError(f"{document.path} is nested too deeply") from None
 

@@ -19,8 +19,6 @@ Parameters = Mapping[str, Formula | None]
 MAX_BYTES = 100_000
 UNNAMED = "rule"
 
-_TOML_ADVICE = '; this is TOML: one key = "value" a line, with straight quotes and plain spaces'
-
 
 def read_toml(path: FilePath) -> dict[str, Any]:
     """Of a rule or a claim. Floats stay text, to be read as exact decimals."""
@@ -28,7 +26,15 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=str)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}{_TOML_ADVICE}") from None
+        raise InputError(f"{path}: {error}; {_toml_advice(str(error))}") from None
+
+
+def _toml_advice(fault: str) -> str:
+    if "\\" in fault:
+        return "a formula is not LaTeX: write sqrt(2*log(K)), with no backslash"
+    if "array" in fault:
+        return 'a list is written ["w(i) = 1", "x = 0"], with quotes, commas and both brackets'
+    return 'this is TOML: one key = "value" a line, and each formula in straight quotes, with plain spaces'
 
 
 def is_rule_file(algorithm: object) -> bool:

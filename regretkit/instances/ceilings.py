@@ -17,12 +17,16 @@ def ceiling(
     adversary: AdversaryClass = "oblivious",
     best_at_most: int | None = None,
 ) -> Ceiling | None:
-    """Every bound grows with `best`, so it is taken at the most that `best` can be."""
+    """Every bound grows with `best`, so it is taken at the most that `best` can be.
+
+    An instance counts mistakes only where an expert is perfect.
+    """
     if tuned is not None and library_name(tuned.rule) is None:
         tuned = twin(tuned, (LIBRARY[name] for name in LIBRARY if LIBRARY.theorems(name)), arms, horizon)
     if tuned is None:
         return None
-    values = {"K": arms, "T": horizon, "best": horizon if best_at_most is None else best_at_most}
+    best = 0 if quantity == "mistakes" else horizon if best_at_most is None else best_at_most
+    values = {"K": arms, "T": horizon, "best": best}
     claim = Claim(
         parse_comparison("cost <= T"), adversary=adversary, parameters=tuned.parameters, rule=tuned.rule
     )

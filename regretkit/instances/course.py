@@ -1,18 +1,23 @@
 """How regret grows along an instance. It is in floats, and only for drawing."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
+from regretkit.formats.cells import Array
 from regretkit.instances.draws import draw
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned
-from regretkit_reference.arithmetics.floating import FLOATING
-from regretkit_reference.games.sampling import runs
+from regretkit_reference.effort import UNLIMITED
+from regretkit_reference.errors import Imprecise
 from regretkit_reference.games.sampling.dealers import dealer_for
+from regretkit_reference.games.sampling.runs import in_floats
 from regretkit_reference.instance import Block, Table
 from regretkit_search.instances import block_costs
 
@@ -22,12 +27,12 @@ BANDIT_RUNS = 32
 
 class Course(NamedTuple):
     table: Table  # the costs; those of one run, if they are random
-    rounds: Any
-    regret: Any  # after each of those rounds
+    rounds: Array
+    regret: Array  # after each of those rounds
     caption: str = "regret"
 
 
-def costs_in(block: Block, advice: bool) -> Any:
+def costs_in(block: Block, advice: bool) -> Array:
     cells = block.floats()
     return abs(cells[:, :-1] - cells[:, -1:]) if advice else cells
 
@@ -45,7 +50,7 @@ def reference_course(tuned: Tuned, adversary: Adversary, seed: int = 0) -> Cours
     return Course(table, rounds, paid.cumsum() - [each.min() for each in totals], caption)
 
 
-def observed_course(table: Table, paid: Any) -> Course:
+def observed_course(table: Table, paid: Array) -> Course:
     """From a learner's cost in every round."""
     costs = np.vstack([np.tile(costs_in(block, table.advice), (block.repeat, 1)) for block in table.blocks])
     rounds = _cuts(table.horizon, 10 * POINTS)[1:]
@@ -53,7 +58,7 @@ def observed_course(table: Table, paid: Any) -> Course:
     return Course(table, rounds, regret[rounds - 1], "regret in one run")
 
 
-def _cuts(length: int, pieces: int) -> Any:
+def _cuts(length: int, pieces: int) -> Array:
     return np.unique(np.linspace(0, length, pieces + 1).round().astype(np.int64))
 
 
@@ -69,26 +74,21 @@ def _pieces(table: Table) -> Iterator[Block]:
             yield from (replace(block, cells=block.cells[start:stop]) for start, stop in spans)
 
 
-def _bandit_course(tuned: Tuned, adversary: Adversary, random: Any) -> Course:
-    arms, dealer = adversary.arms, dealer_for(adversary) or dealer_for(draw(adversary, random))
+def _bandit_course(tuned: Tuned, adversary: Adversary, random: Generator) -> Course:
+    """It ends early if floats lose the learner's state."""
+    arms, horizon = adversary.arms, adversary.horizon
+    dealer = dealer_for(adversary) or dealer_for(draw(adversary, random))
     assert dealer is not None
-    learner, shape = tuned.start(arms, adversary.horizon, FLOATING), (arms, BANDIT_RUNS)
-    cost, totals, blocks, regret = np.zeros(BANDIT_RUNS), np.zeros(shape), [], []
+    regrets, means = np.zeros((arms, BANDIT_RUNS)), [0.0]  # against each arm in each run; after each round
+    one_run = np.zeros((0 if isinstance(adversary, Table) else horizon, arms))
 
-    def look() -> Any:
-        return np.broadcast_to(learner.distribution(), shape)
+    def watch(t: int, chances: Array, costs: Array, drawn: object) -> None:
+        regrets[:] += (chances * costs).sum(axis=0) - costs
+        means.append(regrets.max(axis=0).mean())
+        one_run[t - 1 : t] = costs[:, 0]
 
-    with np.errstate(all="ignore"):
-        for deal in dealer.deals(random, BANDIT_RUNS, look):
-            costs = np.broadcast_to(deal.costs, shape)
-            blocks.append(Block(costs[np.newaxis, :, 0].copy(), repeat=deal.rounds))
-            for _ in range(deal.rounds):
-                chances = look()
-                drawn = runs.draw(chances, random.random(BANDIT_RUNS)), np.arange(BANDIT_RUNS)
-                learner = learner.after(drawn[0], costs[drawn])
-                cost += (chances * costs).sum(axis=0)
-                totals += costs
-                regret.append((cost - totals.min(axis=0)).mean())
-    rounds = _cuts(adversary.horizon, 10 * POINTS)[1:]
-    table = adversary if isinstance(adversary, Table) else Table(arms, tuple(blocks))
-    return Course(table, rounds, np.array(regret)[rounds - 1], f"regret, mean of {BANDIT_RUNS} runs")
+    with suppress(Imprecise):
+        in_floats(tuned, arms, horizon, dealer.deals, BANDIT_RUNS, random, UNLIMITED, math.inf, watch=watch)
+    rounds = _cuts(len(means) - 1, 10 * POINTS)[1:]
+    table = adversary if isinstance(adversary, Table) else Table.of(Block(one_run))
+    return Course(table, rounds, np.array(means)[rounds], f"regret, mean of {BANDIT_RUNS} runs")

@@ -31,7 +31,6 @@ def as_table(found: Instance, opponent: Opponent, effort: Effort) -> Instance:
         f"This is one table drawn from the instance, whose own value is {found.value}. "
         "A .json file holds the instance itself."
     )
-    perfect = 0 if quantity == "mistakes" else None
     return replace(
         found,
         adversary=hardest[0],
@@ -39,6 +38,6 @@ def as_table(found: Instance, opponent: Opponent, effort: Effort) -> Instance:
         quantity=quantity,
         against=str(opponent),
         at_most=None,
-        bound=ceiling(opponent.tuned, found.K, found.T, quantity, best_at_most=perfect),
+        bound=ceiling(opponent.tuned, found.K, found.T, quantity),
         notes=(note,),
     )

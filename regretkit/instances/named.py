@@ -28,9 +28,8 @@ def _ceiling(
 ) -> Ceiling | None:
     """The opponent's bound; with no opponent, that of a good learner."""
     tuned = champion if opponent is None else opponent.tuned
-    perfect = 0 if quantity == "mistakes" else None
     adversary: AdversaryClass = "iid" if quantity == "pseudo_regret" else "oblivious"
-    return ceiling(tuned, request.arms, request.horizon, quantity, adversary, perfect)
+    return ceiling(tuned, request.arms, request.horizon, quantity, adversary)
 
 
 def _for_all(
@@ -99,10 +98,8 @@ def biased_coin(request: InstanceRequest, opponent: Opponent | None, effort: Eff
 
 
 def needle(request: InstanceRequest, opponent: Opponent | None, effort: Effort) -> Instance:
-    sizes, method = (
-        (request.arms, request.horizon),
-        "fair coins, but for a hidden one that is a little cheaper",
-    )
+    sizes = request.arms, request.horizon
+    method = "fair coins, but for a hidden one that is a little cheaper"
     floor = bandit.needle_floor(*sizes).enclosure()
     if opponent is not None:
         note = f"No bandit learner's regret is below {floor.decimal(6)}."

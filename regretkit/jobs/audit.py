@@ -11,13 +11,13 @@ from typing import Any
 
 from regretkit import catalogue
 from regretkit.auditing.assumptions import check_defined
+from regretkit.auditing.coq_export import require_coq
 from regretkit.auditing.coq_files import CoqFiles, is_file
 from regretkit.auditing.examining import examine
 from regretkit.auditing.growth import growth
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Audit, Finding
 from regretkit.auditing.saving import Archive
-from regretkit.auditing.second_checker import require_coq
 from regretkit.formats.claim_files import Entry, OwnLearner, Written
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs, write_text

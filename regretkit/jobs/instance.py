@@ -150,9 +150,9 @@ def _gap(formula: Formula, arms: int, horizon: int) -> Fraction:
 
 
 def _is_algorithm(against: object) -> bool:
-    if isinstance(against, Mapping | Rule) or (
-        isinstance(against, str | os.PathLike) and is_rule_file(os.fspath(against))
-    ):
+    if isinstance(against, Mapping | Rule):
+        return True
+    if isinstance(against, str | os.PathLike) and is_rule_file(os.fspath(against)):
         return True
     return isinstance(against, str) and ":" not in against and not against.endswith(".py")
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from regretkit.auditing.coq_export import exported, require_coq
 from regretkit.auditing.inequalities import decided
 from regretkit.auditing.result import Finding
 from regretkit.auditing.saving import discard_outdated, write_evidence
-from regretkit.auditing.second_checker import exported, require_coq
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs

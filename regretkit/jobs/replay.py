@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from regretkit.auditing.coq_export import exported, require_coq
 from regretkit.auditing.rechecking import rechecked, upgraded
 from regretkit.auditing.result import Finding
-from regretkit.auditing.second_checker import exported, require_coq
 from regretkit.formats import documents, proof, witness
 from regretkit.formats.claim_files import Entry
 from regretkit.formats.files import FilePath

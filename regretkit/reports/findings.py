@@ -53,9 +53,8 @@ def _failure(witness: Witness, refutation: Refutation) -> str:
 
 def counterexample(witness: Witness, refutation: Refutation, verbose: bool = True) -> Iterator[str]:
     claim, instance = witness.claim, witness.instance
-    place = [described(witness.values)] * bool(witness.values) + [f"i = {witness.arm}"] * (
-        witness.arm is not None
-    )
+    place = [described(witness.values)] if witness.values else []
+    place += [] if witness.arm is None else [f"i = {witness.arm}"]
     place += [f"u = ({listed(witness.comparator)})"] if witness.comparator else []
     place += [f"{name}(i) = ({x})" for name, x in witness.vectors.items()]
     yield f"at {', '.join(place)}, " * bool(place) + _failure(witness, refutation)
@@ -111,7 +110,5 @@ def remarks(finding: Finding, verbose: bool = True) -> Iterator[str]:
         yield f"vacuous {finding.vacuous}"
     if verbose or finding.verdict == "undecided":
         yield from (f"searched: {search}" for search in finding.searches)
-    if finding.entry.expect not in (None, finding.verdict) and finding.verdict != "undecided":
-        yield f"UNEXPECTED: the file expects {finding.entry.expect}"
-    elif finding.entry.expect not in (None, finding.verdict):
-        yield f"the file expects {finding.entry.expect}"
+    if finding.entry.expect not in (None, finding.verdict):
+        yield "UNEXPECTED: " * (finding.verdict != "undecided") + f"the file expects {finding.entry.expect}"

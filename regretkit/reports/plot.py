@@ -2,19 +2,21 @@
 
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regretkit.formats.cells import Array
 from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import writing
-from regretkit.instances.course import Course, costs_in, reference_course
-from regretkit_reference.algorithms import Tuned
+from regretkit.instances.course import Course, costs_in
 from regretkit_reference.errors import InputError
 from regretkit_reference.instance import Block, Table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.image import AxesImage
 
 FORMATS = (".png", ".svg", ".pdf")
 PIXELS = 400  # the most rounds, and the most arms, that are shown
@@ -29,10 +31,6 @@ def check_plot(path: FilePath) -> None:
 def save_plot(path: FilePath, course: Course, bound: float | None, title: str) -> None:
     with writing(path) as file:
         drawing(course, bound, title).savefig(file, format=Path(path).suffix.lower()[1:], dpi=130)
-
-
-def figure(tuned: Tuned, table: Table, bound: float | None) -> "Figure":
-    return drawing(reference_course(tuned, table), bound, "")
 
 
 def drawing(course: Course, bound: float | None, title: str) -> "Figure":
@@ -52,11 +50,11 @@ def drawing(course: Course, bound: float | None, title: str) -> "Figure":
     return page
 
 
-def _some(count: int) -> Any:
+def _some(count: int) -> Array:
     return np.linspace(0, count - 1, min(count, PIXELS)).round().astype(np.int64)
 
 
-def _sampled(table: Table) -> Any:
+def _sampled(table: Table) -> Array:
     starts = np.array(list(accumulate((block.rounds for block in table.blocks), initial=0)))
     rows = []
     for t in _some(table.horizon):
@@ -65,11 +63,11 @@ def _sampled(table: Table) -> Any:
     return np.vstack([costs_in(row, table.advice) for row in rows])
 
 
-def _show_costs(axes: Any, table: Table) -> Any:
+def _show_costs(axes: "Axes", table: Table) -> "AxesImage":
     """A long table of a few repeated blocks shows each block once; any other shows evenly spaced rounds."""
     from matplotlib.ticker import MaxNLocator
 
-    def show(costs: Any, left: float, right: float) -> Any:
+    def show(costs: Array, left: float, right: float) -> "AxesImage":
         extent = left, right, table.arms - 0.5, -0.5
         shown = costs[_some(len(costs))][:, _some(table.arms)].T
         return axes.imshow(

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from regretkit.auditing.growth import Growth, about_regret, figure_at
 from regretkit.auditing.guard import guarded
 from regretkit.auditing.result import Finding
-from regretkit.reports.plot import figure
+from regretkit.instances.course import reference_course
+from regretkit.reports.plot import drawing
 from regretkit_proofs.witness import Refutation, Witness
 from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula.approximation import approximate
@@ -38,20 +39,16 @@ def _sides(witness: Witness) -> Figure | None:
 
 
 def _course(witness: Witness, refutation: Refutation) -> Figure | None:
-    claim, table, goal = (
-        witness.claim.with_vectors(witness.vectors),
-        witness.instance,
-        about_regret(witness.claim),
-    )
+    claim, table = witness.claim.with_vectors(witness.vectors), witness.instance
     if not claim.quantities():
         return _sides(witness) if all(abs(value) < 1e300 for value in witness.values.values()) else None
     if not (isinstance(table, Table) and claim.rule) or witness.support or COST_RANGES[claim.costs] != (0, 1):
         return None
     if (tuned := claim.tuned(witness.values)).has_one_path and not refutation.undefined:
+        goal = about_regret(witness.claim)
         bounded = str(goal.left) in ("regret", "pseudo_regret")
-        return figure(
-            tuned, table, figure_at(witness, refutation.quantities, goal.right) if bounded else None
-        )
+        bound = figure_at(witness, refutation.quantities, goal.right) if bounded else None
+        return drawing(reference_course(tuned, table), bound, "")
     return None
 
 

@@ -125,6 +125,20 @@ def test_only_a_value_that_every_learner_has_is_certified(name, output, tmp_path
         assert found.value == regretkit.instance(name, 2, 6).value and found.kind == "random"
 
 
+class Leaning(Faithful):
+    def __init__(self, arms, towardsFirst):
+        self.chances = [towardsFirst, 1 - towardsFirst]
+
+
+def test_a_claim_may_set_any_parameter_that_the_learner_takes(tmp_path):
+    claim = {"claim": "regret <= 0.6*T", "given": ["K == 2", "T == 20"], "parameters": {"towardsFirst": 1}}
+    (finding,) = regretkit.audit(claim, implementation=Leaning, save=tmp_path, budget=60, jobs=1).claims
+    assert finding.verdict == "refuted" and finding.witness.instance.totals()[0] > 12
+    assert regretkit.replay(finding.saved["evidence"], implementation=Leaning).stands
+    with pytest.raises(regretkit.InputError, match="takes no rate"):
+        regretkit.audit(claim | {"parameters": {"towardsFirst": 1, "rate": 1}}, implementation=Leaning)
+
+
 class Brittle(Faithful):
     def update(self, costs):
         raise ZeroDivisionError

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 
 import regretkit
-from regretkit.formats.proof import read_proof
-from regretkit_proofs.kernel import check
 from regretkit_proofs.kernel.real import opening
 from regretkit_proofs.prover.polynomials import Question, solver
 from regretkit_reference.effort import Budget
@@ -104,7 +102,7 @@ def test_a_new_proof_replays_with_no_solver(tmp_path):
 
 
 def test_a_version_1_proof_gets_its_certificates_as_it_is_read():
-    assert check(read_proof(RELEASED / "halving.proof.json")).claim.algorithm == "halving"
+    assert regretkit.replay(RELEASED / "halving.proof.json").finding.theorem.claim.algorithm == "halving"
 
 
 def replayed(path, version, statement, given, **step):

@@ -199,4 +199,7 @@ def test_a_claim_keeps_a_default_that_no_one_number_could_stand_for():
     assert judged("gradient-descent", "regret <= 1/eta + eta*K*T").free_parameters == ("eta",)
     assert judged("hedge-prior", "regret <= T").free_parameters == ("eta",)
     (finding,) = regretkit.audit({"algorithm": "matching.toml", "claim": "regret <= 3"}, budget=10).claims
-    assert finding.advice == ['it is for every decay; for the usual one, put decay = "1" below [parameters]']
+    assert finding.advice == [
+        "decay has no formula here, so the claim is for every decay, not just its default; "
+        'for that, put decay = "1" below [parameters]'
+    ]

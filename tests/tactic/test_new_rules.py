@@ -6,10 +6,11 @@ from functools import cache
 import pytest
 
 from regretkit.formats.claim_files import entry
-from regretkit.formats.proof import read_proof, write_proof
+from regretkit.formats.proof import write_proof
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.tactic.proving import attempt
 from regretkit_reference.effort import Budget
+from saved_proofs import read_proof
 
 RATE, SMALL = {"eta": "eta > 0"}, {"eta": "0 < eta <= 1/2"}
 WEIGHTS = "w(i) = 1 | p(i) = proportional(w(i))"

@@ -8,13 +8,14 @@ from contextlib import suppress
 
 import pytest
 
-from regretkit.formats.proof import read_proof, write_proof
+from regretkit.formats.proof import write_proof
 from regretkit.reports.proof import proof_latex, proof_rows, proof_text
 from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.theorems import derive
 from regretkit_reference.claim import Claim
 from regretkit_reference.errors import InputError
 from regretkit_reference.formula import parse_comparison
+from saved_proofs import read_proof
 from theorem_claims import LECTURES, claim_of
 
 HALVING = claim_of("halving | | best == 0 | mistakes <= floor(log2(K))")

@@ -16,7 +16,7 @@ from regretkit_proofs.kernel.checker import RealProblem
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.errors import InputError, OutOfTime
 
-__all__ = ["OPENING", "CannotExport", "Verdict", "export", "require_coqc", "run_coqc"]
+__all__ = ["OPENING", "CannotExport", "CoqAnswer", "export", "require_coqc", "run_coqc"]
 
 
 def export(derivation: Derivation, budget: Budget = UNLIMITED) -> str:
@@ -38,7 +38,7 @@ def page_and_proof(derivation: Derivation, budget: Budget = UNLIMITED) -> Export
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CoqAnswer:
     """`accepted` is None if coqc did not finish."""
 
     accepted: bool | None
@@ -59,7 +59,7 @@ def require_coqc() -> str:
     return coqc
 
 
-def run_coqc(source: str, budget: Budget) -> Verdict:
+def run_coqc(source: str, budget: Budget) -> CoqAnswer:
     """In a folder of its own, since coqc writes files beside its input."""
     with TemporaryDirectory() as folder:
         Path(folder, "Proof.v").write_text(source, encoding="utf-8")
@@ -72,7 +72,7 @@ def run_coqc(source: str, budget: Budget) -> Verdict:
                 timeout=min(budget.remaining, 10**6),
             )
         except subprocess.TimeoutExpired:
-            return Verdict(None, "the budget ran out")
+            return CoqAnswer(None, "the budget ran out")
     if done.returncode < 0:
-        return Verdict(None, "coqc was stopped by a signal")
-    return Verdict(done.returncode == 0, (done.stderr[-1000:] if done.returncode else done.stdout).strip())
+        return CoqAnswer(None, "coqc was stopped by a signal")
+    return CoqAnswer(done.returncode == 0, (done.stderr[-1000:] if done.returncode else done.stdout).strip())

@@ -95,10 +95,10 @@ def _by_mean_value(script: Script, goal: Comparison, box: Mapping[str, Interval]
     """The gap is at least its value in the middle, less the steepest slope times half the width."""
     ((name, (low, high, within)),) = box.items()
     point, middle, digits = f"{name}_anywhere", (low + high) / 2, DIGITS[1]
-    value = substituted(basic(gap(goal)), {name: Symbol(point)})
+    value = substituted(basic(gap(goal)), {Symbol(name): Symbol(point)})
     if goal.relation == "==" or any(is_call(x, *_KINKED) for x in value.parts() if point in x.symbols()):
         raise Abandoned
-    centre = _Intervals(script, {}, digits).of(substituted(value, {point: term(middle)}))
+    centre = _Intervals(script, {}, digits).of(substituted(value, {Symbol(point): term(middle)}))
     slope, y, side = derivative(value, point), variable(point), Interval(low, high, script.name())
     start, slopes = len(script.lines), script.name()
     with script.block():

@@ -53,7 +53,7 @@ def exported_inequality(problem: RealProblem, certificate: Certificate, budget: 
     return Export(_PAGE.format("\n  ".join([*lines, statement(goal)])), script.source("Theorem", "statement"))
 
 
-class RealLemma:
+class ArithmeticLemma:
     """For all values of `variables`, those in `integers` whole, if `given` then `shown`."""
 
     def __init__(self, name: str, problem: RealProblem, proof: Certificate, budget: Budget) -> None:

@@ -39,7 +39,7 @@ _AXIOMS = {
 }
 
 
-class Known(NamedTuple):
+class ShownFact(NamedTuple):
     fact: Fact
     name: str
     grounds: Sequence[str]  # proofs from which it follows linearly, so that the steps between can be left out
@@ -101,7 +101,7 @@ class _Moves:
     def statement(self, fact: Fact) -> str:
         return f"sg {_SIGNS[fact.sign]} {self.text(fact.polynomial)}"
 
-    def refute(self, known: list[Known]) -> None:
+    def refute(self, known: list[ShownFact]) -> None:
         while True:
             move = next(self.moves)
             cases = move.cases(self.ring, [each.fact for each in known])
@@ -119,7 +119,7 @@ class _Moves:
                     self.refute([*known, *case])
             known = [*known, *last]
 
-    def split(self, cases: list[list[Fact]], reasons: Sequence[str]) -> list[list[Known]]:
+    def split(self, cases: list[list[Fact]], reasons: Sequence[str]) -> list[list[ShownFact]]:
         """A goal for each case, which follow linearly from the reasons."""
         if len(cases) == 1:
             return [[self.implied(fact, reasons) for fact in cases[0]]]
@@ -129,14 +129,14 @@ class _Moves:
         pattern = reduce(lambda rest, first: f"[{first} | {rest}]", reversed(patterns))
         self.script.say(f"assert ({claim}) as {pattern} by ({linearly(*reasons)}).")
         return [
-            [Known(fact, name, [name]) for fact, name in zip(*pair, strict=True)]
+            [ShownFact(fact, name, [name]) for fact, name in zip(*pair, strict=True)]
             for pair in zip(cases, names, strict=True)
         ]
 
-    def implied(self, fact: Fact, grounds: Sequence[str]) -> Known:
-        return Known(fact, self.script.have(self.statement(fact), linearly(*grounds)), grounds)
+    def implied(self, fact: Fact, grounds: Sequence[str]) -> ShownFact:
+        return ShownFact(fact, self.script.have(self.statement(fact), linearly(*grounds)), grounds)
 
-    def summed(self, move: Sum, known: list[Known]) -> Known:
+    def summed(self, move: Sum, known: list[ShownFact]) -> ShownFact:
         total = move.total(self.ring, [each.fact for each in known])
         fact = Fact(total.sign, primitive(total.polynomial))
         if all(self.is_linear(each, known) for each in move.products):
@@ -147,16 +147,16 @@ class _Moves:
             lambda a, b: f"(sg_plus {a} {b})", (self.product(each, known) for each in move.products)
         )
         name = self.script.have(self.statement(fact), f"refine (sg_scaled {scale} _ {proof} _); linear")
-        return Known(fact, name, [name])
+        return ShownFact(fact, name, [name])
 
-    def is_linear(self, product: Product, known: list[Known]) -> bool:
+    def is_linear(self, product: Product, known: list[ShownFact]) -> bool:
         """Whether it is a number times at most one fact."""
         varying = [number for number in product.facts if not known[number].fact.polynomial.is_constant()]
         return len(varying) <= 1 and all(
             self.ring.read(x).is_constant() for x in (product.weight, product.squared)
         )
 
-    def product(self, product: Product, known: list[Known]) -> str:
+    def product(self, product: Product, known: list[ShownFact]) -> str:
         weight, root = self.ring.read(product.weight), self.ring.read(product.squared)
         factors = [known[number].name for number in product.facts]
         factors += [] if root.is_one() else [f"(sg_square {self.text(root)})"]

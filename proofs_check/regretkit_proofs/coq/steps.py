@@ -23,7 +23,8 @@ def with_conditions(facts: Sequence[Comparison]) -> list[Comparison]:
 
 def _at(fact: Comparison, values: dict[str, Term]) -> Comparison:
     """As Coq substitutes."""
-    left, right = (substituted(basic(side), values) for side in (fact.left, fact.right))
+    terms: dict[Term, Term] = {Symbol(name): basic(value) for name, value in values.items()}
+    left, right = (substituted(basic(side), terms) for side in (fact.left, fact.right))
     return Comparison(left, fact.relation, right)
 
 
@@ -113,15 +114,15 @@ class Steps:
 
     def replace(self, step: rules.Replace, sequent: Sequent, premises: list[Sequent]) -> None:
         script, x = self.script, variable(step.variable)
-        values, raw = {step.variable: read(step.value)}, {step.variable: basic(read(step.value))}
+        values = {step.variable: read(step.value)}
         self.state(premises[:-1])
         same = script.proof(premises[-2].goal)
         for fact in (each for each in sequent.given if step.variable in each.symbols()):
             moved = f"exact (eq_ind {x} (fun {x} => {statement(fact)}) {script.proof(fact)} _ {same})"
-            script.assume(_at(fact, raw), script.have(statement(_at(fact, raw)), moved))
-            self.carried(_at(fact, raw), fact.substitute(values))
+            script.assume(_at(fact, values), script.have(statement(_at(fact, values)), moved))
+            self.carried(_at(fact, values), fact.substitute(values))
         self.state(premises[-1:])
-        there = self.carried(premises[-1].goal, _at(sequent.goal, raw))
+        there = self.carried(premises[-1].goal, _at(sequent.goal, values))
         script.say(f"exact (eq_ind_r (fun {x} => {statement(sequent.goal)}) {there} {same}).")
 
     @contextmanager
@@ -145,12 +146,11 @@ class Steps:
 
     def take(self, instance: str, facts: Sequence[Comparison], values: dict[str, Term]) -> None:
         """The facts at some values, from an instance of what `for_all` gave."""
-        raw = {name: basic(value) for name, value in values.items()}
-        names = [self.script.assume(_at(fact, raw)) for fact in facts]
+        names = [self.script.assume(_at(fact, values)) for fact in facts]
         if names:
             self.script.split(f"({instance})", f"({' & '.join(names)} & _)")
         for fact in facts:
-            self.carried(_at(fact, raw), fact.substitute(values))
+            self.carried(_at(fact, values), fact.substitute(values))
 
     def instance(self, step: rules.Instantiation, premises: list[Sequent]) -> None:
         script, lemma = self.script, read_comparison(step.lemma)
@@ -162,8 +162,7 @@ class Steps:
         with self.for_all(list(values), assumed, list(map(statement, shown))) as name:
             self.state(premises[-1 - general : -1])
             self.conclude([script.proof(fact) for fact in shown])
-        raw = {name: basic(value) for name, value in values.items()}
-        met = [self.carried(fact.substitute(values), _at(fact, raw)) for fact in assumed]
+        met = [self.carried(fact.substitute(values), _at(fact, values)) for fact in assumed]
         self.take(" ".join([name, *map(text, values.values()), *met]), shown, values)
         self.prove(premises[-1])
 
@@ -199,7 +198,7 @@ class Steps:
             self.conclude([continuity(script, value, x), *map(script.proof, defined)])
 
         def take_defined(point: Term, hypotheses: list[str]) -> None:
-            met = [inline(statement(_at(bound, {x: basic(point)})), *hypotheses) for bound in parts.bounds]
+            met = [inline(statement(_at(bound, {x: point})), *hypotheses) for bound in parts.bounds]
             self.take(f"proj2 ({closed} {text(point)} {' '.join(met)})", defined, {x: point})
 
         # A concave gap has a slope that falls, as a monotone gap itself may.
@@ -220,7 +219,7 @@ class Steps:
 
         at_ends = []
         for end, premise in zip(parts.ends, parts.at_ends, strict=True):
-            there = _at(parts.goal, {x: basic(end)})
+            there = _at(parts.goal, {x: end})
             with script.showing(statement(there)) as name:
                 take_defined(end, outer)
                 self.state([premise])

@@ -1,6 +1,7 @@
 """Terms as Coq writes them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -63,11 +64,11 @@ def basic(value: Term) -> Term:
     raise TypeError(value)
 
 
-def substituted(value: Term, values: dict[str, Term]) -> Term:
-    """Of a basic term, with no numbers folded."""
-    if isinstance(value, Call):
-        return Call(value.function, tuple(substituted(each, values) for each in value.arguments))
-    return values.get(value.name, value) if isinstance(value, Symbol) else value
+def substituted(x: Term, values: Mapping[Term, Term]) -> Term:
+    """As Coq does it: with no numbers folded. It has no regard for what an operator binds."""
+    if x in values or not isinstance(x, Call):
+        return values.get(x, x)
+    return Call(x.function, tuple(substituted(argument, values) for argument in x.arguments))
 
 
 def variable(name: str) -> str:

@@ -8,14 +8,14 @@ from regretkit_proofs.kernel.real import Certificate
 from regretkit_reference.claim import Claim
 from regretkit_reference.formula import Comparison, Term
 
-Rule = Literal["fact", "axiom", "instance", "apply", "linearity", "induction", "cases"]
+RuleName = Literal["fact", "axiom", "instance", "apply", "linearity", "induction", "cases"]
 
 
 @dataclass(frozen=True)
 class Inference:
     """One use of a rule. `name` picks the fact, the axiom or the operator."""
 
-    rule: Rule
+    rule: RuleName
     name: str = ""
     premises: tuple["Citation", ...] = ()
     terms: Mapping[str, Term] = field(default_factory=dict)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from regretkit_proofs.coq.games.body import Body
-from regretkit_proofs.coq.games.terms import replaced, sides, spelled_out
-from regretkit_proofs.coq.inequality import RealLemma
+from regretkit_proofs.coq.games.terms import sides, spelled_out
+from regretkit_proofs.coq.inequality import ArithmeticLemma
+from regretkit_proofs.coq.text import substituted
 from regretkit_proofs.kernel.checker import RANGES, RealProblem
 from regretkit_proofs.kernel.language import exposed, mapped, read_conditions
 from regretkit_proofs.kernel.real import Certificate
@@ -20,10 +21,10 @@ _IN_RANGE = {
 }
 
 
-class RealLemmas:
+class Arithmetic:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.lemmas: dict[RealProblem, RealLemma] = {}
+        self.lemmas: dict[RealProblem, ArithmeticLemma] = {}
 
     def show(
         self,
@@ -37,7 +38,7 @@ class RealLemmas:
         if all(map(body.knows, spelled_out(goal))):
             return
         if problem not in self.lemmas:
-            self.lemmas[problem] = RealLemma(f"real{len(self.lemmas) + 1}", problem, proof, self.budget)
+            self.lemmas[problem] = ArithmeticLemma(f"real{len(self.lemmas) + 1}", problem, proof, self.budget)
         lemma = self.lemmas[problem]
         given = dict.fromkeys([*known, *_ranges(body, [goal, *known])])
         values: dict[Term, Term] = {}
@@ -45,7 +46,7 @@ class RealLemmas:
             values |= _matched(pattern, x)
 
         def concrete(fact: Comparison) -> Comparison:
-            return mapped(fact, lambda side: replaced(side, values))
+            return mapped(fact, lambda side: substituted(side, values))
 
         terms = [body.writer.text(values[Symbol(each)]) for each in lemma.variables]
         proofs = [body.proof(concrete(fact)) for fact in lemma.given]

@@ -4,8 +4,8 @@ from regretkit_proofs.coq.games.body import Body
 from regretkit_proofs.coq.games.formulas import RuleText
 from regretkit_proofs.coq.games.game import Chance, Game
 from regretkit_proofs.coq.games.planted import planted_fact
-from regretkit_proofs.coq.games.terms import process_name, replaced, spelled_out
-from regretkit_proofs.coq.text import CannotExport, Verbatim
+from regretkit_proofs.coq.games.terms import process_name, spelled_out
+from regretkit_proofs.coq.text import CannotExport, Verbatim, substituted
 from regretkit_proofs.kernel.language import GameSequent
 from regretkit_reference.formula import Comparison
 
@@ -101,7 +101,7 @@ def _from_the_rule(body: Body, game: Game, rule: RuleText, label: str) -> str:
 def _of_a_root(body: Body, rule: RuleText, low: GameSequent, equation: GameSequent, is_equation: bool) -> str:
     """`low` says that the root is at least its bracket's lower end, if the ends are in order."""
     writer, root, (ordered,) = body.writer, low.statement.right, low.conditions
-    function = writer.function("x", replaced(equation.statement.left, {root: Verbatim("x")}))
+    function = writer.function("x", substituted(equation.statement.left, {root: Verbatim("x")}))
     solved = Verbatim(f"solve {function} {writer.text(ordered.left)} {writer.text(ordered.right)}")
     found = Comparison(solved, "==", root)
     body.have(found, f"clear - K_size; symmetry; {_unfolding(rule)}; respelled")

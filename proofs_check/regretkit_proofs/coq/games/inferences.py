@@ -1,7 +1,7 @@
 """A derivation as Coq lemmas: one for each step, and one for each inference that a step cites."""
 
 from regretkit_proofs.coq.games import rules
-from regretkit_proofs.coq.games.arithmetic import RealLemmas
+from regretkit_proofs.coq.games.arithmetic import Arithmetic
 from regretkit_proofs.coq.games.body import Body, StepLemma
 from regretkit_proofs.coq.games.facts import prove_fact
 from regretkit_proofs.coq.games.game import Game
@@ -23,7 +23,7 @@ Qed."""
 class Inferences:
     def __init__(self, checker: Checker, game: Game) -> None:
         self.checker, self.game, self.writer = checker, game, game.writer
-        self.arithmetic = RealLemmas(checker.budget)
+        self.arithmetic = Arithmetic(checker.budget)
         self.sources: list[str] = []
         self.steps: dict[int, StepLemma] = {}
         self._lemmas: dict[GameSequent, StepLemma] = {}
@@ -86,10 +86,8 @@ class Inferences:
         facts = (sequent.statement, *sequent.conditions)
         self.game.require_defined(facts)
         hypotheses, conclusions = all_spelled_out(sequent.conditions), spelled_out(sequent.statement)
-        lemma, body = (
-            StepLemma(name, self.game.variables_in(facts), hypotheses, conclusions),
-            Body(self.writer),
-        )
+        lemma = StepLemma(name, self.game.variables_in(facts), hypotheses, conclusions)
+        body = Body(self.writer)
         body.introduce(lemma.variables, hypotheses, "w t i W N A")
         body.provide([each for premise in premises for each in premise.variables])
         return lemma, body

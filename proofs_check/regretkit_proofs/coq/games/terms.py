@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from regretkit_proofs.coq.inequality import defined_and_true
-from regretkit_proofs.coq.text import Verbatim, bare, statement, text, variable
+from regretkit_proofs.coq.text import Verbatim, bare, statement, substituted, text, variable
 from regretkit_proofs.kernel.language import BINDS, INDICATORS, SURE, Language, free, is_atom, mapped
 from regretkit_reference.formula import Call, Comparison, Term
 from regretkit_reference.formula.algebra import distinct_parts
@@ -94,15 +94,8 @@ def spelled_out(fact: Comparison) -> tuple[Comparison, ...]:
 
     facts = defined_and_true(mapped(fact, hidden))
     shown = {mask: x for x, mask in atoms.items()}
-    return tuple(mapped(each, lambda side: replaced(side, shown)) for each in facts)
+    return tuple(mapped(each, lambda side: substituted(side, shown)) for each in facts)
 
 
 def all_spelled_out(facts: Iterable[Comparison]) -> tuple[Comparison, ...]:
     return tuple(dict.fromkeys(each for fact in facts for each in spelled_out(fact)))
-
-
-def replaced(x: Term, values: dict[Term, Term]) -> Term:
-    """With no numbers folded, and no regard for what an operator binds."""
-    if x in values or not isinstance(x, Call):
-        return values.get(x, x)
-    return Call(x.function, tuple(replaced(argument, values) for argument in x.arguments))

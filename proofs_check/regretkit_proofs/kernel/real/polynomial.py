@@ -7,7 +7,7 @@ comparisons that were added are. Proof files number the unknowns and the clauses
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from regretkit_proofs.kernel.real.sequent import ZERO, Rejected, Sequent, distinct_parts, is_low
+from regretkit_proofs.kernel.real.sequent import ZERO, Rejected, Sequent, bounded_parts, is_low
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call, parse_conditions, term
 
 # For all real a and b. The premises of each ensure that its conclusion is defined.
@@ -66,7 +66,7 @@ class System:
         return (self._compared(below),), (self._compared(above),)
 
     def _compared(self, fact: Comparison) -> Comparison:
-        distinct_parts(fact)  # which refuses a term that is too large
+        bounded_parts(fact)  # which refuses a term that is too large
         return Comparison(
             self._polynomial(fact.left), fact.relation, self._polynomial(fact.right)
         ).ascending()

@@ -52,18 +52,18 @@ class Sequent:
     integers: frozenset[str]
 
     def assuming(self, *facts: Comparison) -> "Sequent":
-        implied = [c for fact in facts for part in distinct_parts(fact) for c in necessary(part)]
+        implied = [c for fact in facts for part in bounded_parts(fact) for c in necessary(part)]
         news = [fact.ascending() for fact in (*implied, *facts) if not _plain(fact)]
         return replace(self, given=tuple(dict.fromkeys((*self.given, *news))))
 
     def asking(self, goal: Comparison) -> "Sequent":
-        distinct_parts(goal)
+        bounded_parts(goal)
         return replace(self, goal=goal.ascending())
 
     def stating(self, goal: Comparison) -> list["Sequent"]:
         """That each part of a new goal is defined, inner parts first; and last, the goal."""
         steps, known = [], self
-        for part in distinct_parts(goal):
+        for part in bounded_parts(goal):
             conditions = list(necessary(part))
             match part:
                 case Call("**", (base, power)) if not isinstance(power, Number):
@@ -120,8 +120,8 @@ class Sequent:
         )
 
 
-def distinct_parts(fact: Comparison) -> dict[Term, None]:
-    """Inner ones first. Repeated substitution could otherwise make a term too large to walk."""
+def bounded_parts(fact: Comparison) -> dict[Term, None]:
+    """Each once, inner ones first. Repeated substitution could otherwise make a term too large to walk."""
     parts = list(islice(gap(fact).parts(), MAX_PARTS))
     if len(parts) == MAX_PARTS:
         raise Rejected("a term is too large")

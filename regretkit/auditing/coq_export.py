@@ -69,8 +69,8 @@ def exported(
     path = None if file is None else Path(file)
     if not check:
         return CoqExport(path)
-    verdict = coq.run_coqc(source, budget)
-    if verdict.accepted:
-        return CoqExport(path, True, verdict.axioms)
-    ending = "did not finish" if verdict.accepted is None else "rejects the export"
-    return CoqExport(path, verdict.accepted, failure=f"coqc {ending}: {verdict.output}")
+    answer = coq.run_coqc(source, budget)
+    if answer.accepted:
+        return CoqExport(path, True, answer.axioms)
+    ending = "did not finish" if answer.accepted is None else "rejects the export"
+    return CoqExport(path, answer.accepted, failure=f"coqc {ending}: {answer.output}")
