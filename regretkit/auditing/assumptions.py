@@ -46,7 +46,7 @@ def check_defined(claim: Claim) -> None:
     claim = special_case(claim)
     points, sides = Points(claim), (claim.goal.left, claim.goal.right)
     outermost = [part for side in sides for part in _free_of_quantities(side, claim)]
-    for point in points.on(TINY) + points.on(COARSE):
+    for point in sorted(points.on(TINY) + points.on(COARSE), key=_has_a_size_of_1):
         if not _allowed(claim, point):
             continue
         try:
@@ -68,7 +68,7 @@ def _check_play(claim: Claim, points: Points) -> None:
     """A user's own rule or term may go wrong in some run, which the searches in floats would pass over."""
     budget = Budget.of(PLAY_SECONDS)
     by_size = defaultdict(list)
-    for point in points.on(SMALL):
+    for point in sorted(points.on(SMALL), key=_has_a_size_of_1):
         if size(point) <= PLAYED_CELLS and _allowed(claim, point):
             by_size[point["K"], point["T"]].append(point)
     # A known rule is sound, so one tuning of each size is enough to try the terms.
@@ -127,9 +127,15 @@ def _evaluate_parameters(claim: Claim, point: Point) -> None:
             program.round(t)
 
 
+def _has_a_size_of_1(point: Mapping[str, Fraction]) -> bool:
+    """Such points are tried last, so that a size of 1 is blamed only where it is the cause."""
+    return 1 in (point["K"], point["T"])
+
+
 def _advice(point: Mapping[str, Fraction]) -> str:
-    if ones := [name for name, value in point.items() if name in ("K", "T") and value == 1]:
-        return f'add an assumption that rules this out, such as given = ["{ones[0]} >= 2"]'
+    if _has_a_size_of_1(point):
+        name = "K" if point["K"] == 1 else "T"
+        return f'add an assumption that rules this out, such as given = ["{name} >= 2"]'
     return "add an assumption to `given` that rules this out"
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretkit.auditing.rechecking import isolated
-from regretkit.formats.files import FilePath
+from regretkit.formats.files import STANDARD, FilePath
 from regretkit.formats.outputs import write_text
 from regretkit_proofs.kernel import Derivation
 from regretkit_reference.effort import Budget
@@ -20,6 +20,8 @@ class CoqExport:
 
     def remarks(self) -> list[str]:
         lines = [f"exported as {self.file}."] if self.file else []
+        if self.file and str(self.file) != STANDARD and not self.file.stem.isidentifier():
+            lines.append("coqc will want it renamed, with only letters, digits and _ before the .v.")
         if self.accepted:
             lines.append(f"coqc accepts it, on these axioms: {', '.join(self.axioms) or 'none'}.")
         if self.failure:

@@ -1,5 +1,7 @@
 """`regretkit instance`."""
 
+import re
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -7,12 +9,15 @@ import click
 from regretkit.cli.common import common_options, finish, parameter_options, progress
 from regretkit.jobs.instance import BUDGET, KINDS, instance
 from regretkit.reports.instance import text
+from regretkit_reference.errors import InputError
 from regretkit_reference.formula import evaluate, parse
 
 
 def _size(context: click.Context, option: click.Parameter, value: str) -> int:
-    """Large sizes may be written as 1e9 or 10^9."""
-    size = evaluate(parse(value), {}).exact
+    """Large sizes may be written as 1e9, 10^9 or 1,000,000,000."""
+    size = None
+    with suppress(InputError):
+        size = evaluate(parse(re.sub(r",(?=\d{3}\b)", "", value)), {}).exact
     if size is None or size.denominator != 1 or size.numerator.bit_length() > 100:
         raise click.BadParameter(f"{value} is not a whole number of a usable size")
     return size.numerator

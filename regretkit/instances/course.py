@@ -1,8 +1,6 @@
-"""How regret grows along an instance. It is in floats, and only for drawing."""
+"""How regret grows along an instance. It is only for drawing."""
 
-import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -17,7 +15,8 @@ from regretkit_reference.algorithms import Tuned
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.errors import Imprecise
 from regretkit_reference.games.sampling.dealers import dealer_for
-from regretkit_reference.games.sampling.runs import in_floats
+from regretkit_reference.games.sampling.runs import MAX_ROUNDED_RATE, in_floats
+from regretkit_reference.games.tracing import traced
 from regretkit_reference.instance import Block, Table
 from regretkit_search.instances import block_costs
 
@@ -40,7 +39,10 @@ def costs_in(block: Block, advice: bool) -> Array:
 def reference_course(tuned: Tuned, adversary: Adversary, seed: int = 0) -> Course:
     random = np.random.default_rng(seed)
     if tuned.game == "bandit":
-        return _bandit_course(tuned, adversary, random)
+        try:
+            return _bandit_course(tuned, adversary, random)
+        except Imprecise:  # floats would draw another learner's regret
+            return _certified_course(tuned, adversary, seed)
     table = draw(adversary, random)
     pieces = tuple(_pieces(table))
     paid = block_costs(tuned, Table(table.arms, pieces, table.advice))
@@ -75,7 +77,6 @@ def _pieces(table: Table) -> Iterator[Block]:
 
 
 def _bandit_course(tuned: Tuned, adversary: Adversary, random: Generator) -> Course:
-    """It ends early if floats lose the learner's state."""
     arms, horizon = adversary.arms, adversary.horizon
     dealer = dealer_for(adversary) or dealer_for(draw(adversary, random))
     assert dealer is not None
@@ -87,8 +88,15 @@ def _bandit_course(tuned: Tuned, adversary: Adversary, random: Generator) -> Cou
         means.append(regrets.max(axis=0).mean())
         one_run[t - 1 : t] = costs[:, 0]
 
-    with suppress(Imprecise):
-        in_floats(tuned, arms, horizon, dealer.deals, BANDIT_RUNS, random, UNLIMITED, math.inf, watch=watch)
-    rounds = _cuts(len(means) - 1, 10 * POINTS)[1:]
+    in_floats(
+        tuned, arms, horizon, dealer.deals, BANDIT_RUNS, random, UNLIMITED, MAX_ROUNDED_RATE, watch=watch
+    )
+    rounds = _cuts(horizon, 10 * POINTS)[1:]
     table = adversary if isinstance(adversary, Table) else Table.of(Block(one_run))
     return Course(table, rounds, np.array(means)[rounds], f"regret, mean of {BANDIT_RUNS} runs")
+
+
+def _certified_course(tuned: Tuned, adversary: Adversary, seed: int) -> Course:
+    rounds = traced(tuned, adversary, 3, seed, UNLIMITED)
+    table = Table.of(Block(np.array([list(map(float, each.costs)) for each in rounds])))
+    return observed_course(table, np.array([float(each.cost) for each in rounds]))

@@ -23,6 +23,7 @@ from regretkit.formats.files import FilePath
 from regretkit.formats.outputs import check_outputs, write_text
 from regretkit.formats.rule_files import holds_rule, read_toml
 from regretkit_proofs.prover.polynomials.solver import require_sound_z3
+from regretkit_reference.algorithms import LIBRARY
 from regretkit_reference.effort import INLINE, Budget, workers
 from regretkit_reference.errors import InputError, arising_in
 from regretkit_validation.foreign import Implementation, Target
@@ -90,6 +91,10 @@ def _sources(source: Any) -> Iterator[Written]:
         yield Written(source)
     elif not isinstance(source, str | os.PathLike):
         yield from (each for part in source for each in _sources(part))
+    elif Path(source).suffix.lower() == ".json":
+        raise InputError(f"a claim file is TOML; `regretkit replay {source}` rechecks a proof or a witness")
+    elif str(source) in LIBRARY and not Path(source).exists():
+        raise InputError(f'{source} is an algorithm; audit a claim file that has algorithm = "{source}"')
     elif not Path(source).is_dir():
         yield Written(read_toml(source), source)
     elif files := [Written(read_toml(file), file) for file in sorted(Path(source).rglob("*.toml"))]:

@@ -63,6 +63,8 @@ def _replayed(
     deadline: Budget,
     executor: Executor,
 ) -> Replay:
+    if Path(file).suffix.lower() == ".toml":
+        raise InputError(f"{file} is no proof or witness; `regretkit audit {file} --save DIR` makes one")
     document = documents.read(file, proof.KIND, witness.KIND, "finding")
     if document.kind == "finding":
         raise InputError(

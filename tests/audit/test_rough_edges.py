@@ -88,3 +88,27 @@ def test_saving_removes_nothing_but_the_claims_own_evidence(tmp_path):
     with pytest.raises(InputError, match="is not a proof or a witness"):
         saved(tmp_path, "x == x")
     assert (tmp_path / "lemma.proof.json").read_text() == '{"mine": true}'
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "advice"),
+    [
+        (regretkit.audit, "hedge", 'algorithm = "hedge"'),
+        (regretkit.audit, "a.proof.json", "regretkit replay a.proof.json"),
+        (regretkit.replay, "a.toml", "regretkit audit a.toml --save"),
+    ],
+)
+def test_a_file_for_another_command_gets_advice(job, name, advice):
+    with pytest.raises(regretkit.InputError, match=advice):
+        job(name)
+
+
+def test_one_arm_is_not_blamed_for_a_rate_that_is_undefined_with_more():
+    claim = {"algorithm": "hedge", "claim": "regret <= T", "parameters": {"eta": "sqrt(1 - T)"}}
+    with pytest.raises(regretkit.InputError, match=r"At K = 2, T = 2 .* add an assumption to `given`"):
+        regretkit.audit(claim)
+
+
+def test_an_export_whose_name_coqc_would_refuse_says_so(tmp_path):
+    for name, warned in ("my-proof.v", True), ("my_proof.v", False):
+        assert ("renamed" in str(regretkit.prove("x <= x", coq=tmp_path / name).coq.remarks())) == warned

@@ -13,7 +13,8 @@ from regretkit import instance, run
 from regretkit.cli import main
 from regretkit.instances import request
 from regretkit.instances.course import reference_course
-from regretkit_reference.algorithms import tune
+from regretkit.strategies import leader_trap
+from regretkit_reference.algorithms import LIBRARY, tune
 
 
 class OwnHedge:
@@ -215,7 +216,7 @@ def test_bad_requests_are_refused_with_the_cause(line, words, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["worst-case -K 8 -T 1e9", "perfect-expert -K 5 -T 1e9", "needle -K 3 -T 50"]
+    "line", ["worst-case -K 8 -T 1e9", "perfect-expert -K 5 -T 1,000,000,000", "needle -K 3 -T 50"]
 )
 def test_plots(line, tmp_path):
     assert invoke(f"instance {line} --plot out.svg").exit_code == 0
@@ -237,3 +238,9 @@ def test_a_tiny_game_against_a_drawing_bandit_is_solved(eta):
     worst = max(float(run("exp3", table, eta=eta).regret) for table in tables)
     found = instance("worst-case", 2, 3, against="exp3", eta=eta)
     assert found.optimal and float(found.value) == pytest.approx(worst)
+
+
+def test_a_plot_does_not_let_rounding_choose_a_bandit_s_arms():
+    """Plain floats give about 30 here, and 100 digits about 123."""
+    course = reference_course(tune(LIBRARY["exp3"], eta=50), leader_trap(2, 300))
+    assert 105 < course.regret[-1] < 140
