@@ -18,7 +18,8 @@ def suggestion(word: str, words: Iterable[str]) -> str:
 
 def unknown(kind: str, word: str, choices: Collection[str]) -> InputError:
     listed = ", ".join(choices) or "none"
-    return InputError(f"unknown {kind} {word!r};{suggestion(word, choices)} The choices are: {listed}")
+    opening = f"{likely} The" if (likely := suggestion(word, choices)) else " the"
+    return InputError(f"unknown {kind} {word!r};{opening} choices are: {listed}")
 
 
 class Fields(dict[str, Any]):

@@ -113,7 +113,8 @@ def _assignments(lines: list[str], phase: str) -> Iterator[Assignment]:
     for number, line in enumerate(lines, start=1):
         with arising_in(f"{phase}, assignment {number}"):
             if (match := _ASSIGNMENT.fullmatch(line.replace("←", "=").strip())) is None:
-                raise InputError(f'{line!r:.120} is not an assignment, such as "w(i) = 1"')
+                example = "p(i) = proportional(w(i))" if "∝" in line else "w(i) = 1"
+                raise InputError(f'{line!r:.120} is not an assignment, such as "{example}"')
             target, formula = _target(match[1]), read_formula(match[3].strip())
             yield Assignment(target, Call(match[2], (target, formula)) if match[2] else formula)
 
@@ -123,7 +124,10 @@ def _target(text: str) -> Term:
         raise InputError("e is the constant 2.718...; choose another name")
     target = read_formula(text)
     if not is_name(target) or target not in (Symbol(name_of(target)), vector(name_of(target))):
-        raise InputError(f"{text!r:.40} cannot be given a value; write a name of your own, as x or as x(i)")
+        raise InputError(
+            f"{text!r:.40} cannot be given a value; write a name of your own, as x or as x(i). "
+            "To change only the arm drawn, write x(i) += drawn(i)*..."
+        )
     if name_of(target) in RESERVED:
         raise InputError(f"{name_of(target)} has a meaning already; choose another name")
     return target

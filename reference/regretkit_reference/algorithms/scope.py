@@ -25,6 +25,8 @@ _OVER_ARMS = (*TO_SCALAR, *TO_DISTRIBUTION)
 _TOLD = {name_of(x) for told in (*FEEDBACK.values(), *PROMPTS.values()) for x in told}
 RESERVED = frozenset({"K", "T", "t", "i", "e", "solve", "list", "neg", *FUNCTIONS, *_OVER_ARMS, *_TOLD})
 
+_ELSEWHERE = {"softmax": "proportional(exp(x))", "argmin": "leader(x)", "argmax": "leader(-x)"}
+
 
 def _spelt_out(name: str) -> str:
     """Such as epsilon for ε."""
@@ -112,6 +114,8 @@ class Scope:
             return "start comes before the first round, so it cannot use t"
         if name in _TOLD:
             return self._untold(name, self.game)
+        if name in _ELSEWHERE:
+            return f"for {name}(x), write {_ELSEWHERE[name]}"
         if isinstance(x, Call) and x != vector(name):
             functions = (*FUNCTIONS, *_OVER_ARMS, "solve")
             advice = f"{suggestion(name, functions)} The functions are {', '.join(functions)}"

@@ -38,6 +38,7 @@ _RAISED = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _GREEK = {"η": "eta", "γ": "gamma", "β": "beta", "λ": "lambda"}
 # Read as variables, these would make a true claim false.
 _LACKING = ("pi", "π", "inf", "infinity")
+_RANGE = "write a range as 0 <= x <= 1"
 
 
 def parse(formula: object) -> Term:
@@ -105,6 +106,12 @@ class Reader:
                     Comparison(left, _RELATIONS[type(relation)], right)
                     for left, relation, right in zip(sides, relations, sides[1:], strict=False)
                 )
+            case ast.Compare(_, [ast.In()], _):
+                raise self.error(_RANGE)
+            case ast.BoolOp(ast.Or()):
+                raise self.error("`or` cannot stand here; state each case by itself")
+            case ast.IfExp():
+                raise self.error("put brackets around `a if condition else b`")
             case ast.Tuple():
                 raise self.error(
                     "a comma is out of place; join conditions with 'and', and write 0.5, not 0,5"
@@ -156,7 +163,7 @@ class Reader:
         name = "log" if name == "ln" else name
         if name in ("min", "max"):
             if len(arguments) < 2:
-                raise self.error(f"{name} takes two or more arguments")
+                raise self.error(f"{name} takes two or more arguments; over the arms, write {name}_i(...)")
             return reduce(lambda left, right: call(name, left, right), arguments)
         if name in UNARY:
             if len(arguments) != 1:
@@ -164,7 +171,7 @@ class Reader:
             return call(name, *arguments)
         if name in ("O", "o", "Omega", "Theta", "Ω", "Θ"):
             raise self.error(f"{name}(...) hides its constant; write one out, as in 2*sqrt(T*log(K))")
-        close = get_close_matches(name.lower(), FUNCTIONS, n=1)
+        close = get_close_matches(name.lower(), FUNCTIONS, n=1, cutoff=0.7)  # sin is no slip for min
         advice = f"did you mean {close[0]}?" if close else f"for a product write {name}*(...)."
         raise self.error(f"unknown function {name!r}; {advice} The functions are {', '.join(FUNCTIONS)}")
 
@@ -209,12 +216,21 @@ class OpenReader(Reader):
 def _syntax_advice(source: str, error: Exception) -> str:
     if not source:
         return "it is empty"
+    if "\\" in source:
+        return "it is not LaTeX; write sqrt(2*log(K)), with no backslash"
+    if " in " in source:
+        return _RANGE
+    if re.match(r"for ?(all|each|every)?\b", source):
+        return "leave out `for`: a formula is for every value of its variables already"
+    if source.startswith("if "):
+        return "write a choice as `a if x > 0 else b`"
     if bare := re.search(rf"\b({'|'.join(FUNCTIONS)}) (\w+)", source):
         return f"write {bare[1]}({bare[2]}), with brackets"
     if "|" in source:
         return "write abs(x) for |x|"
     if product := re.search(
-        r"\b\d+(?![eE][-+]?\d)[A-Za-z]\w*|[\w)] [\w(]\w*|\)\w+", re.sub(" (and|or|if|else) ", "&", source)
+        r"\b\d+(?![eE][-+]?\d)[A-Za-z]\w*|(?:\w+|\)) [\w(]\w*|\)\w+",
+        re.sub(" (and|or|if|else) ", "&", source),
     ):
         return f"a * is missing at {product[0]!r}"
     return str(getattr(error, "msg", error))
