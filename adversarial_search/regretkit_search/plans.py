@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
+from functools import cached_property
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -92,11 +93,11 @@ class Plan:
             phases.append(Phase(rows, block.rounds))
         return cls.of(np.ones(table.arms), *phases)
 
-    @property
+    @cached_property
     def arms(self) -> int:
         return int(self.sizes.sum())
 
-    @property
+    @cached_property
     def horizon(self) -> int:
         return sum(phase.rounds for phase in self.phases)
 
@@ -104,7 +105,7 @@ class Plan:
     def entries(self) -> int:
         return sum(phase.rows.size for phase in self.phases)
 
-    @property
+    @cached_property
     def manner(self) -> Manner:
         """That of the phase which asks most of an adversary."""
         return max(phase.manner for phase in self.phases)

@@ -67,11 +67,7 @@ class Loop:
         is_a_vote = rule.game == "advice" and program.traits.legal  # which needs no check
         self.play = program.recurrence.play if is_a_vote else lowered.play
         self.jumps = not program.traits.continuous
-        self.conditions = [
-            call("min_i", replaced(each.as_term(), spellings))
-            for parameter in rule.parameters.values()
-            for each in parameter.given
-        ]
+        self.conditions = [call("min_i", x) for each in program.ranges.values() for _, x in each]
         self.switching = calls_of([SWITCHING], atoms)
         self.played = (Symbol if rule.game == "advice" else vector)("what is played")
         self.start: dict[Term, Term] = dict(zip(lowered.state, lowered.start, strict=True))

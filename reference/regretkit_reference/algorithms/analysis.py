@@ -1,7 +1,7 @@
 """A rule's reduced recurrence and its traits. They depend on the tuning only through a few questions."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from regretkit_reference.algorithms.lowering import Lowered, lowered, with_powers
@@ -64,9 +64,7 @@ def _analyses(rule: Rule, spellings: Spellings, binary: bool) -> list[Analysis]:
 def _spelt(rule: Rule, spellings: Spellings) -> Recurrence:
     recurrence, values = written_out(rule), dict(spellings)
     start = {name: replaced(x, values) for name, x in recurrence.start.items()}
-    return Recurrence(rule.game, start, recurrence.play, recurrence.update, recurrence.estimate).with_values(
-        values
-    )
+    return replace(recurrence, start=start).with_values(values)
 
 
 def _signs(rule: Rule, spellings: Spellings, oracle: Callable[[Term], bool]) -> Signs:

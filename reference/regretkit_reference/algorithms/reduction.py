@@ -193,6 +193,15 @@ def _from_the_leader(signs: Signs, x: Call) -> Term:
     return Call(x.function, (product_of(kept), *rest))
 
 
+def tilt_of(x: Term) -> tuple[Term, Term, str] | None:
+    """The parts of a weight that has been put so: exp(rate*(levels - their extreme))."""
+    match x:
+        case Call("exp", (Call("*", (rate, Call("-", (levels, Call("min_i" | "max_i" as extreme, same))))),)):
+            if same == (levels,) and is_vector(levels) and not is_vector(rate):
+                return rate, levels, extreme
+    return None
+
+
 def _spread(x: Term, signs: Signs) -> tuple[Term, Term]:
     """A scalar and a vector whose product differs from x by the same amount at every arm."""
     parts = [(part, sign) for part, sign in summands(x) if is_vector(part) or not signs.is_defined(part)]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from regretkit_reference.algorithms.invariance import degree, is_scale_free, is_shift_free
 from regretkit_reference.algorithms.recurrence import Recurrence
-from regretkit_reference.algorithms.reduction import TOTALS, is_entrywise_in_costs
+from regretkit_reference.algorithms.reduction import TOTALS, is_entrywise_in_costs, tilt_of
 from regretkit_reference.algorithms.signs import Signs
 from regretkit_reference.formula import Call, Term, call
 from regretkit_reference.formula.algebra import (
@@ -181,11 +181,8 @@ def _is_proportional(play: Term, increments: Mapping[Term, Increment]) -> bool:
 
 def _rate_of(x: Term) -> Term | None:
     """The scalar rate, if x is exp(rate*(totals - their least or greatest))."""
-    match x:
-        case Call("exp", (Call("*", (rate, Call("-", (levels, Call("min_i" | "max_i", (same,)))))),)):
-            if levels == same == TOTALS and not is_vector(rate) and TOTALS not in names_in(rate):
-                return rate
-    return None
+    tilt = tilt_of(x)
+    return tilt[0] if tilt and tilt[1] == TOTALS and TOTALS not in names_in(tilt[0]) else None
 
 
 def _exponential(play: Term, signs: Signs) -> Exponential | None:

@@ -229,19 +229,17 @@ class Batch(bare.Family):
         return np.asarray(self.array)
 
     def sum(self) -> "Batch":
+        return self._added_up(self.array.sum(axis=0), len(self.array))
+
+    def _added_up(self, array: Any, terms: int) -> "Batch":
         bounds = None if self.whole else (self.relative, self.absolute)
-        return _sums(self.array.sum(axis=0), len(self.array), bounds, self.largest, self.range[0] < 0)
+        return _sums(array, terms, bounds, self.largest, self.range[0] < 0)
 
     def dot(self, other: "Batch") -> "Batch":
         bounds = None if self.whole and other.whole else self._product_bounds(other)
         largest, signed = self.largest * other.largest, min(self.range[0], other.range[0]) < 0
-        return _sums(
-            np.einsum("i...,i...->...", self.array, other.array),
-            max(self.size, other.size),
-            bounds,
-            largest,
-            signed,
-        )
+        array = np.einsum("i...,i...->...", self.array, other.array)
+        return _sums(array, max(self.size, other.size), bounds, largest, signed)
 
     def gathered(self, order: Any, firsts: Any) -> "Batch":
         """Entries that are not negative, put in `order` and summed from each of `firsts` to the next."""
@@ -268,9 +266,7 @@ class Batch(bare.Family):
 
     def sums(self) -> "Batch":
         """The sums of the first 0, 1, 2, ... runs."""
-        bounds = None if self.whole else (self.relative, self.absolute)
-        array = np.insert(self.array, 0, 0, axis=1).cumsum(axis=1)
-        return _sums(array, self.array.shape[1], bounds, self.largest, self.range[0] < 0)
+        return self._added_up(np.insert(self.array, 0, 0, axis=1).cumsum(axis=1), self.array.shape[1])
 
     def spread(self, shape: tuple[int, ...]) -> "Batch":
         return Batch(np.broadcast_to(self.array, shape), self.relative, self.absolute)

@@ -13,6 +13,7 @@ import numpy as np
 from regretkit_reference.algorithms import Program
 from regretkit_reference.algorithms.code import Values
 from regretkit_reference.algorithms.machine import Machine
+from regretkit_reference.algorithms.reduction import tilt_of
 from regretkit_reference.arithmetics.linearising import Linearising
 from regretkit_reference.compiling import Axes, Routine, Signal, Variable, across_arms
 from regretkit_reference.formula import Call, Term, call
@@ -67,17 +68,11 @@ def _from_any_level(x: Call) -> Term:
     """The level from which weights are measured cancels in their shares, so it need not be exact."""
 
     def loosened(factor: Term) -> Term:
-        match factor:
-            case Call("exp", (Call("*", (rate, Call("-", (levels, Call(extreme, (same,)))))),)):
-                if (
-                    same == levels
-                    and is_vector(levels)
-                    and extreme in ("min_i", "max_i")
-                    and not is_vector(rate)
-                ):
-                    level = call(NEAR_LEAST, levels) if extreme == "min_i" else -call(NEAR_LEAST, -levels)
-                    return call("exp", rate * (levels - level))
-        return factor
+        if (tilt := tilt_of(factor)) is None:
+            return factor
+        rate, levels, extreme = tilt
+        level = call(NEAR_LEAST, levels) if extreme == "min_i" else -call(NEAR_LEAST, -levels)
+        return call("exp", rate * (levels - level))
 
     if x.function not in (SHARES, "proportional"):
         return x
