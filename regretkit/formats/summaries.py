@@ -1,8 +1,9 @@
 """Rows and columns that are totals, means or extremes of the others, found by their arithmetic alone."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,15 +33,14 @@ def summaries(
     sizes = sum(block.rounds for block in blocks), arms
     rows, columns = map(_sampled, sizes)
     sample = _floats(blocks, rows, arms)
-    if axis == 0:
-        return _search(
-            sample[:, columns],
-            rows,
-            np.sum([_totals(block)[columns] for block in blocks], axis=0),
-            scale,
-            odd,
-        )
-    return _search(sample[:, columns].T, columns, sample.sum(axis=1), scale, odd)
+    if axis == 1:
+        return _search(sample[:, columns].T, columns, lambda cells: sample[:cells].sum(axis=1), scale, odd)
+
+    def totals(cells: int) -> Array:
+        chosen = columns[:cells]
+        return np.asarray(sum(_totals(block, chosen[-1] + 1)[chosen] for block in blocks))
+
+    return _search(sample[:, columns], rows, totals, scale, odd)
 
 
 def _sampled(size: int) -> Array:
@@ -58,26 +58,28 @@ def _floats(blocks: Sequence[Block], rows: Array, arms: int) -> Array:
     return np.vstack(parts)
 
 
-def _totals(block: Block) -> Array:
-    sums = np.einsum("ij->j", block.cells, dtype=object if block.cells.dtype == object else float)
+def _totals(block: Block, width: int) -> Array:
+    sums = np.einsum("ij->j", block.cells[:, :width], dtype=object if block.cells.dtype == object else float)
     return replace(block, cells=sums).floats()
 
 
 def _search(
-    lines: Array, places: Array, totals: Array, scale: Scale, odd: Collection[int]
+    lines: Array, places: Array, totals: Callable[[int], Array], scale: Scale, odd: Collection[int]
 ) -> dict[int, Summary]:
-    """`lines` are the rows or the columns at these `places`, and `totals` the sum of all that there are."""
-    unseen, unseen_total = int(places[-1]) + 1 - len(lines), totals - lines.sum(axis=0)
+    """`lines` are the rows or the columns at these `places`, and `totals` sums the first cells of all."""
+    unseen = int(places[-1]) + 1 - len(lines)
+    unseen_total = cache(lambda cells: totals(cells) - lines[:, :cells].sum(axis=0))
     units, peaks, sums, found = _units(lines), np.abs(lines).max(axis=1), lines.cumsum(axis=0), {}
     coarsest = units.max()
     for index, group, tries in _candidates(len(lines)):
         place, whole = int(places[index]), len(group) > _FIRST  # a whole group takes in the unseen lines
         line, count = lines[index], len(group) + whole * unseen
-        total = (sums[-1] - line if group[-1] > index else sums[group[-1]]) + whole * unseen_total
+        seen = sums[-1] - line if group[-1] > index else sums[group[-1]]
         is_ranked, reach = tries <= 20 and count == len(group), coarsest * (1 + math.sqrt(count))
-        if not is_ranked and min(abs(line[0] - total[0] / count), abs(line[0] - total[0])) > reach:
+        first = seen[0] + whole * unseen_total(1)[0]
+        if not is_ranked and min(abs(line[0] - first / count), abs(line[0] - first)) > reach:
             continue  # its first cell rules it out
-        rounding = units[group].min()
+        total, rounding = seen + whole * unseen_total(len(line)), units[group].min()
         # A spreadsheet adds up the numbers before it rounds them for show.
         noise = rounding * math.sqrt(count) if 5 * rounding < peaks[group].max() else 0
         targets = {"mean": (total / count, noise / count), "total": (total, noise)}
@@ -151,9 +153,11 @@ def _chance(line: Array, others: Array, width: float) -> float:
 def _units(lines: Array) -> Array:
     """The last decimal place that each line uses, down to a millionth of its largest cell."""
     finest = np.maximum(1e-6 * np.abs(lines).max(axis=1), 1e-300)
-    units, rough = np.ones(len(lines)), finest < 1
-    while rough.any():
-        errors = np.abs(lines - units[:, None] * np.rint(lines / units[:, None])).max(axis=1)
-        rough = (units > finest) & (errors > finest / 10)
-        units[rough] /= 10
+    units = np.ones(len(lines))
+    for cells in lines[:, :_LAST], lines:  # a few cells go most of the way
+        rough = finest < 1
+        while rough.any():
+            errors = np.abs(cells - units[:, None] * np.rint(cells / units[:, None])).max(axis=1)
+            rough = (units > finest) & (errors > finest / 10)
+            units[rough] /= 10
     return np.asarray(np.maximum(units, finest))

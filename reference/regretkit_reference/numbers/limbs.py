@@ -104,9 +104,11 @@ class Totals:
 
     def plus(self, other: "Totals", times: int = 1) -> "Totals":
         denominator = math.lcm(self.denominator, other.denominator)
-        widening = denominator // self.denominator
-        mine = self.numerators if widening == 1 else self.numerators * widening
-        return Totals(mine + other.numerators * (times * denominator // other.denominator), denominator)
+        mine = self._times(denominator // self.denominator)
+        return Totals(mine + other._times(times * denominator // other.denominator), denominator)
+
+    def _times(self, factor: int) -> NDArray[np.object_]:
+        return self.numerators if factor == 1 else self.numerators * factor
 
     def plus_limbs(self, limbs: Iterable[Limb]) -> "Totals":
         totals = self
