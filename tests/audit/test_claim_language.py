@@ -154,3 +154,10 @@ def test_an_assumption_reopens_the_range_of_a_vector():
         assert end in map(str, claim_files.entry(keys | {"given": given}).claim.range_of("eta"))
     (finding,) = regretkit.audit(keys | {"given": ["eta(i) >= 0"]}, jobs=1).claims
     assert finding.verdict == "refuted"
+
+
+def test_a_range_that_names_a_schedule_is_not_assumed():
+    parameters = {"eta": "1", "g": {"default": "0", "given": "0 <= g <= eta"}}
+    rule = {"game": "full", "start": ["p(i) = 1/K"], "parameters": parameters}
+    claim = entry({"rule": rule, "claim": "regret <= g", "parameters": {"eta": "1/sqrt(t)"}}).claim
+    assert {str(each) for each in claim.conditions} == {"K >= 1", "T >= 1", "0 <= g"}

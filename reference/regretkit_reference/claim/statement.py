@@ -324,7 +324,8 @@ class Claim:
         if self.algorithm is None:
             return self.given
         ranges = (each for name in self.free_parameters for each in self.range_of(name))
-        ranges = (each for each in ranges if _can_be_assumed(each))  # any other is checked as the rule plays
+        # Any other is checked as the rule plays.
+        ranges = (each for each in ranges if _can_be_assumed(each.substitute(self.parameters)))
         return (*parse_conditions("K >= 1 and T >= 1"), *ranges, *self._given)
 
     def range_of(self, name: str) -> list[Comparison]:
