@@ -3,8 +3,10 @@
 A step that is plainly wrong is left as it is, for the kernel to reject.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 
 import msgspec
 
@@ -32,12 +34,7 @@ def upgraded(derivation: Derivation, budget: Budget) -> Derivation:
     claim, steps = derivation.claim, list(derivation.steps)
     if claim.algorithm is None:
         problem = RealProblem(claim.statement, claim.given, frozenset())
-        steps[:1] = [
-            replace(
-                step, certificates=tuple(_certificate(each, problem, budget) for each in step.certificates)
-            )
-            for step in steps[:1]
-        ]
+        steps[:1] = [_certified(step, repeat(problem), budget) for step in steps[:1]]
         return replace(derivation, steps=tuple(steps))
     with suppress(Rejected, RecursionError):
         checker = Checker.of(derivation, budget)
@@ -45,8 +42,7 @@ def upgraded(derivation: Derivation, budget: Budget) -> Derivation:
             problems = list(checker.problems(step))
             if len(problems) != len(step.certificates):
                 return replace(derivation, steps=tuple(steps))
-            pairs = zip(step.certificates, problems, strict=True)
-            steps[place] = replace(step, certificates=tuple(_certificate(*pair, budget) for pair in pairs))
+            steps[place] = _certified(step, problems, budget)
             checker.proved.append(checker.meaning(step))
         if claim.rule is not None:
             steps += _groundwork(checker, claim, len(steps), budget)
@@ -64,6 +60,11 @@ def _groundwork(checker: Checker, claim: Claim, written: int, budget: Budget) ->
         raise OutOfReach(
             f"it has version 1, and its rule could not be shown to be defined: {error}"
         ) from None
+
+
+def _certified(step: ProofStep, problems: Iterable[RealProblem], budget: Budget) -> ProofStep:
+    pairs = zip(step.certificates, problems, strict=False)
+    return replace(step, certificates=tuple(_certificate(*pair, budget) for pair in pairs))
 
 
 def _certificate(old: Certificate, problem: RealProblem, budget: Budget) -> Certificate:

@@ -29,13 +29,8 @@ class CoqExport:
         return [f"Coq: {line}" for line in lines]
 
     def to_json(self) -> dict[str, object]:
-        file = self.file and str(self.file)
-        return {
-            "file": file,
-            "accepted": self.accepted,
-            "axioms": list(self.axioms),
-            "failure": self.failure or None,
-        }
+        answer = {"accepted": self.accepted, "axioms": list(self.axioms), "failure": self.failure or None}
+        return {"file": self.file and str(self.file), **answer}
 
 
 def require_coq(check: bool) -> None:

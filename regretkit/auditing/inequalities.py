@@ -29,9 +29,8 @@ def _decided(entry: Entry, budget: Budget) -> Finding:
     decision = prover.decide(claim.goal, claim.conditions, claim.integers, budget.share(0.9))
     with suppress(Rejected, Undecided):
         if decision.point is not None:
-            witness = Witness(
-                claim, {name: decision.point.get(name, Fraction(1)) for name in sorted(claim.variables)}
-            )
+            values = {name: decision.point.get(name, Fraction(1)) for name in sorted(claim.variables)}
+            witness = Witness(claim, values)
             return Finding(entry, witness=witness, refutation=confirm(witness, budget.at_least(GRACE)))
         if decision.certificate is not None and inhabited:
             plain = claim.algorithm is None and not claim.definitions

@@ -20,11 +20,8 @@ _MEANS = HALF, Fraction(0), Fraction(1), Fraction(3, 4), Fraction(3, 5), Fractio
 def probes(claim: Claim, point: Point, seed: int = 0) -> Iterator[Witness]:
     arms, form = int(point["K"]), claim.form
     # Some learner must play, even in a claim about them all.
-    stand_in = (
-        next(rule for rule in LIBRARY.values() if rule.game == claim.game)
-        if claim.algorithm == EVERY
-        else None
-    )
+    learners = (rule for rule in LIBRARY.values() if rule.game == claim.game)
+    stand_in = next(learners) if claim.algorithm == EVERY else None
     comparator = (Fraction(1, arms),) * arms if form.each_distribution else None
     for game in _games(claim, arms, int(point["T"]), random.Random(seed)):
         for arm in dict.fromkeys([0, arms - 1]) if form.each_arm else [None]:

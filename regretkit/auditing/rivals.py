@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -41,11 +42,8 @@ def refute(claim: Claim, coverage: list[str], budget: Budget) -> Counterexample 
             claim, statement=claim.statement.negated(), algorithm=rival.name, parameters=rival.parameters
         )
         tightness = Tightness(opposite)
-        beaten = [
-            point
-            for point in points
-            if tightness.applies and not budget.spent and tightness.ceiling(point) < 1
-        ]
+        in_time = takewhile(lambda _: not budget.spent, points if tightness.applies else ())
+        beaten = [point for point in in_time if tightness.ceiling(point) < 1]
         for point in beaten[:PROOFS]:
             guarantee = derive(rival_claim(claim, point, rival), budget.share(1 / 2))
             if guarantee and (found := confirmed(Witness(claim, point, support=Rival(guarantee)), budget)):

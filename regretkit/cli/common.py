@@ -4,15 +4,16 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, NoReturn, TypeVar
+from functools import reduce, wraps
+from typing import Any, NoReturn
 
 import click
 
 from regretkit.formats.files import STANDARD
 from regretkit_reference.errors import harmless
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 STATUS = {"proved": 0, "pass": 0, "done": 0, "refuted": 1, "fail": 1, "undecided": 3, "inconclusive": 3}
 
@@ -21,34 +22,29 @@ _OUTPUTS = ("coq", "output", "html", "strategies")  # the options that may send 
 _STYLE = re.compile(r"(\x1b\[(?:[01]|3[1-3])m)")  # the kit's own: bold, and the colours of verdicts
 
 
-def common_options(budget: float | None) -> Callable[[Command], Command]:
+def stacked(*options: Decorator) -> Decorator:
+    """Several options as one decorator. The help lists them in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def common_options(budget: float | None) -> Decorator:
     """Adds `as_json`, `budget`, `seed` and `jobs`."""
-
-    def decorate(command: Command) -> Command:
-        for option in (
-            click.option(
-                "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all cores]"
-            ),
-            click.option(
-                "--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes the sampling."
-            ),
-            click.option(
-                "--budget",
-                type=click.FloatRange(0, min_open=True),
-                default=budget,
-                show_default=True,
-                metavar="SECONDS",
-                help="A bound on wall time.",
-            ),
-            click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
-        ):
-            command = option(command)
-        return command
-
-    return decorate
+    return stacked(
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+        click.option(
+            "--budget",
+            type=click.FloatRange(0, min_open=True),
+            default=budget,
+            show_default=True,
+            metavar="SECONDS",
+            help="A bound on wall time.",
+        ),
+        click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes the sampling."),
+        click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all cores]"),
+    )
 
 
-def parameter_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def parameter_options(command: Command) -> Command:
     """Adds `parameters`, from --set and from the options that are short for it."""
 
     @wraps(command)
@@ -63,13 +59,11 @@ def parameter_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError("a parameter is given twice")
         return command(*args, parameters=dict(pairs), **options)
 
-    decorated: Callable[..., Any] = with_parameters
-    for name in reversed(_SHORT):
-        decorated = click.option(f"--{name}", metavar="FORMULA", help=f"Short for --set {name}=FORMULA.")(
-            decorated
-        )
     meaning = 'A parameter, as a formula in K, T and t, such as "eta=sqrt(2*log(K)/T)".'
-    return click.option("--set", "settings", multiple=True, metavar="NAME=FORMULA", help=meaning)(decorated)
+    return stacked(
+        click.option("--set", "settings", multiple=True, metavar="NAME=FORMULA", help=meaning),
+        *(click.option(f"--{x}", metavar="FORMULA", help=f"Short for --set {x}=FORMULA.") for x in _SHORT),
+    )(with_parameters)
 
 
 def progress(message: str) -> None:

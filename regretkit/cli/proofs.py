@@ -3,23 +3,19 @@
 import click
 
 from regretkit.auditing.result import Finding
-from regretkit.cli.common import Command
+from regretkit.cli.common import stacked
 from regretkit.reports.audit import finding_text
 from regretkit.reports.proof import proof_latex, proof_text
 from regretkit.reports.terminal import printable
 
-
-def style_options(command: Command) -> Command:
-    """Adds `style`."""
-    latex = click.option("--latex", "style", flag_value="latex", help="Print a proof as LaTeX.")
-    steps = click.option("--steps", "style", flag_value="steps", help="Print a proof's numbered steps.")
-    return steps(latex(command))
-
-
-def coq_options(command: Command) -> Command:
-    """Adds `coq` and `check_coq`."""
-    command = click.option("--check-coq", is_flag=True, help="Have coqc check the proof too.")(command)
-    return click.option("--coq", metavar="FILE", help="Export the proof to Coq.")(command)
+style_options = stacked(
+    click.option("--steps", "style", flag_value="steps", help="Print a proof's numbered steps."),
+    click.option("--latex", "style", flag_value="latex", help="Print a proof as LaTeX."),
+)
+coq_options = stacked(
+    click.option("--coq", metavar="FILE", help="Export the proof to Coq."),
+    click.option("--check-coq", is_flag=True, help="Have coqc check the proof too."),
+)
 
 
 def status(finding: Finding, verdict: str) -> str:

@@ -167,7 +167,7 @@ def blocks_of(
     digits, divisors = numbers.digits, numbers.divisors
     exponents = np.where(digits == 0, 0, numbers.exponents)
     places, top = max(0, -int(exponents.min())), int(exponents.max())
-    common = _common([1] if np.all(divisors == 1) else set(divisors.ravel().tolist()))
+    common = common_denominator([1] if np.all(divisors == 1) else set(divisors.ravel().tolist()))
     bits = common.bit_length() + (places + max(top, 0)) * 10 // 3
     if bits > _WANTED_BITS and len(digits) > 1 and not whole:
         middle = len(digits) // 2
@@ -191,7 +191,7 @@ def blocks_of(
     yield first, Block(narrowed(cells), common * 10**places)
 
 
-def _common(divisors: Iterable[int]) -> int:
+def common_denominator(divisors: Iterable[int]) -> int:
     """The least common multiple, or a divisor of it that is already past the limit."""
     common = 1
     for divisor in divisors:

@@ -208,16 +208,11 @@ def _parameters(table: object, rule: Rule | None) -> dict[str, Term]:
 
 def _abbreviations_written_out(comparisons: list[Comparison], taken: set[str]) -> list[Comparison]:
     """An assumption such as V == sum_t(loss**2) only names a term, which no rational V need equal."""
-    in_calls = symbols_in(
-        calls_of([SUM, *AVERAGES, "tracking_regret"], [each.as_term() for each in comparisons])
-    )
+    quantities = calls_of([SUM, *AVERAGES, "tracking_regret"], [each.as_term() for each in comparisons])
+    in_use = taken | symbols_in(quantities)
     for each in comparisons[1:]:
         match each:
-            case Comparison(Symbol(name), "==", x) if not is_plain(x) and name not in {
-                *taken,
-                *in_calls,
-                *x.symbols(),
-            }:
+            case Comparison(Symbol(name), "==", x) if not (is_plain(x) or name in in_use | x.symbols()):
                 others = [other.substitute({name: x}) for other in comparisons if other is not each]
                 for other in others:
                     checked_size(other.as_term(), f"{name}, where it is used")

@@ -23,19 +23,10 @@ class ClaimData(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     @classmethod
     def of(cls, claim: Claim) -> "ClaimData":
-        given = list(map(str, claim.given))
         parameters = {name: str(formula) for name, formula in claim.parameters.items()}
+        setting = claim.algorithm, claim.game, claim.adversary, parameters, claim.costs
         rule = None if claim.rule is None else fields_of(claim.rule)
-        return cls(
-            str(claim.statement),
-            given,
-            claim.algorithm,
-            claim.game,
-            claim.adversary,
-            parameters,
-            claim.costs,
-            rule,
-        )
+        return cls(str(claim.statement), list(map(str, claim.given)), *setting, rule)
 
     def claim(self) -> Claim:
         read = parse_comparison if self.algorithm is None else read_comparison

@@ -9,7 +9,7 @@ import numpy as np
 from regretkit.formats.blocks import Scale, window
 from regretkit.formats.choices import Choices, Reading
 from regretkit.formats.columns import LABELS, Layout, key, numbering
-from regretkit.formats.numerals import printable, quoted, title
+from regretkit.formats.numerals import on_one_line, quoted, title
 from regretkit.formats.shapes import is_sideways, long_form_column
 from regretkit.formats.summaries import Summary, summaries
 from regretkit_reference.errors import InputError
@@ -82,7 +82,7 @@ def table_of(grid: Grid, scale: Scale, given: Choices) -> tuple[Table, Reading]:
 def _names(found: Layout) -> tuple[str, ...] | None:
     # An apostrophe is how a spreadsheet, and the kit, mark a cell as text.
     header = found.header
-    names = tuple(printable(header[arm].removeprefix("'")) for arm in found.arms) if header else ()
+    names = tuple(on_one_line(header[arm].removeprefix("'")) for arm in found.arms) if header else ()
     return None if numbering(names) else names
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from regretkit.formats.blocks import blocks_of, numbers_of
 from regretkit.formats.documents import convert, to_plain
-from regretkit.formats.numerals import printable, quoted
+from regretkit.formats.numerals import on_one_line, quoted
 from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Tuned, fields_of
 from regretkit_reference.errors import InputError, arising_in
@@ -174,7 +174,7 @@ def _table(data: _Table) -> Table:
         for number, item in enumerate(data.blocks, 1)
         for block in _blocks(item, number, arms + data.advice)
     ]
-    names = data.names and tuple(map(printable, data.names))
+    names = data.names and tuple(map(on_one_line, data.names))
     return Table(arms, tuple(block for block in blocks if block.repeat), data.advice, names)
 
 

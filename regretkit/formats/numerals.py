@@ -62,7 +62,7 @@ def title(index: int, header: Sequence[str] | None) -> str:
     return f"column {index + 1}" + (f" ({quoted(header[index])})" if header and header[index] else "")
 
 
-def printable(name: str) -> str:
+def on_one_line(name: str) -> str:
     return harmless(name).replace("\n", " ").strip()
 
 

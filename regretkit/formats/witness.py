@@ -1,6 +1,5 @@
 """Witness files."""
 
-import math
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import msgspec
 
 from regretkit.formats import documents, instances
-from regretkit.formats.blocks import MAX_DENOMINATOR_BITS
+from regretkit.formats.blocks import MAX_DENOMINATOR_BITS, common_denominator
 from regretkit.formats.claims import ClaimData
 from regretkit.formats.files import FilePath
 from regretkit.formats.numerals import MAX_DIGITS, quoted
@@ -98,10 +97,9 @@ def _check_lengths(
     for name, value in values.items():
         if max(abs(value.numerator), value.denominator) > 10**MAX_DIGITS:
             raise InputError(f"the value of {quoted(name)} is past the limit of {MAX_DIGITS:,} digits")
-    common = 1
-    for denominator in _denominators(instance) | {share.denominator for share in comparator}:
-        if (common := math.lcm(common, denominator)).bit_length() > MAX_DENOMINATOR_BITS:
-            raise InputError("the costs have too long a common denominator")
+    denominators = _denominators(instance) | {share.denominator for share in comparator}
+    if common_denominator(denominators).bit_length() > MAX_DENOMINATOR_BITS:
+        raise InputError("the costs have too long a common denominator")
 
 
 def _denominators(instance: Adversary | None) -> set[int]:

@@ -51,18 +51,13 @@ def replay(
     check_outputs(coq, inputs=[file])
     require_coq(check_coq)
     deadline = Budget.of(budget)
-    result = _replayed(file, implementation, python, deadline, workers(jobs, executor))
+    target = None if implementation is None else Target.of(implementation, python)
+    result = _replayed(file, target, deadline, workers(jobs, executor))
     export = exported(result.finding.proof, coq, check_coq, deadline)
     return replace(result, finding=replace(result.finding, coq=export))
 
 
-def _replayed(
-    file: FilePath,
-    implementation: str | Callable[..., Any] | None,
-    python: FilePath | None,
-    deadline: Budget,
-    executor: Executor,
-) -> Replay:
+def _replayed(file: FilePath, target: Target | None, deadline: Budget, executor: Executor) -> Replay:
     if Path(file).suffix.lower() == ".toml":
         raise InputError(f"{file} is no proof or witness; `regretkit audit {file} --save DIR` makes one")
     document = documents.read(file, proof.KIND, witness.KIND, "finding")
@@ -72,7 +67,6 @@ def _replayed(
             "run the _fault.py script saved beside it, or `regretkit check` again"
         )
     evidence = proof.proof_in(document) if document.kind == proof.KIND else witness.witness_in(document)
-    target = None if implementation is None else Target.of(implementation, python)
     finding = Finding(Entry(Path(file).name, evidence.claim), saved={"evidence": Path(file)})
     if isinstance(evidence, Witness) and isinstance(evidence.support, Observed):
         finding = replace(finding, implementation=target.label if target else evidence.support.implementation)

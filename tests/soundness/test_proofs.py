@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from fractions import Fraction
 from functools import reduce
 
 import pytest
@@ -19,6 +20,7 @@ from regretkit_proofs.kernel.derivation import ProofStep
 from regretkit_proofs.kernel.real import Certificate
 from regretkit_proofs.kernel.real.rules import Polynomial, Rewrite
 from regretkit_proofs.theorems import derive
+from regretkit_proofs.witness import Rival, Witness, confirm, rival_claim
 from regretkit_reference.claim import Claim
 from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Call, Comparison, Symbol, parse_comparison, parse_conditions, term
@@ -153,6 +155,13 @@ def from_a_contradiction(claim):
 def test_a_rate_is_not_assumed_to_be_defined():
     with pytest.raises(Rejected, match="no step proves 0 <= -T"):
         check(from_a_contradiction(claim_of("hedge | eta=sqrt(-T) | | regret <= -1")))
+
+
+def test_a_rival_with_no_rate_beats_no_lower_bound():
+    claim, sizes = claim_of("any full | | | regret >= -T"), {"K": Fraction(2), "T": Fraction(2)}
+    rival = rival_claim(claim, sizes, claim_of("hedge | eta=sqrt(-T) | | regret <= 0").tuned({}))
+    with pytest.raises(Rejected, match="no step proves"):
+        confirm(Witness(claim, sizes, support=Rival(from_a_contradiction(rival))))
 
 
 def test_a_bound_is_not_proved_just_where_its_rate_is_defined():

@@ -221,11 +221,8 @@ class _Intervals:
                 unit = 10**self.digits
                 low, high = (Fraction(isqrt(floor(end * unit**2)), unit) for end in (a.low, a.high))
                 high += Fraction(high**2 < a.high, unit)
-                return (
-                    low,
-                    high,
-                    [f"(sqrt_between {_text(low)} {_text(high)} {u} ltac:({linearly(a.proof)}))"],
-                )
+                within = f"(sqrt_between {_text(low)} {_text(high)} {u} ltac:({linearly(a.proof)}))"
+                return low, high, [within]
             case "power" if a.low > 0:
                 low, high, proof = self.of(apply("exp", apply("*", operands[1], apply("log", operands[0]))))
                 return low, high, [proof, a.proof, f"(power_exp {u} {text(operands[1])})"]

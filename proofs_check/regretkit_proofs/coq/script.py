@@ -184,11 +184,8 @@ class Script:
                 second = self.sign(v) if first.level else SignProof()
                 lemma = {"+": "sg_plus", "*": "sg_times", "/": "sg_over"}[operator]
                 level = (max if operator == "+" else min)(first.level, second.level)
-                return (
-                    SignProof(level, f"({lemma} {first.proof} {second.proof})")
-                    if second.level
-                    else SignProof()
-                )
+                if second.level:
+                    return SignProof(level, f"({lemma} {first.proof} {second.proof})")
             case Call("min" | "max" | "abs" as function, operands):
                 signs = [self.sign(operand) for operand in operands]
                 level = (min if function == "min" else max)(sign.level for sign in signs)

@@ -95,12 +95,10 @@ def _written(value: Term) -> tuple[int, str]:
             return _ATOM, variable(name)
         case Verbatim(written):
             return _APPLICATION, written
+        case Call("neg", (Number() as u,)):
+            return _APPLICATION, f"Ropp {text(u)}"
         case Call("neg", (u,)):
-            return (
-                (_APPLICATION, f"Ropp {text(u)}")
-                if isinstance(u, Number)
-                else (_SIGN, f"- {text(u, _POWER)}")
-            )
+            return _SIGN, f"- {text(u, _POWER)}"
         case Call("**", (u, v)):
             return _POWER, f"{text(u, _APPLICATION)} ^ {text(v)}"
         case Call("+" | "-" | "*" | "/" as operator, (u, v)):

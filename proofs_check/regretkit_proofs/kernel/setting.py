@@ -98,12 +98,12 @@ class Setting:
     def state(self, facts: Mapping[str, str]) -> None:
         self.facts |= {name: sequent(text) for name, text in facts.items()}
 
-    def order(self, before: list[str], after: list[str], game: str, arities: Mapping[str, int] = {}) -> None:
+    def order(self, before: list[str], after: list[str], arities: Mapping[str, int] = {}) -> None:
         """The events of a round: those before its chance move, and those after."""
         events = [*before, *after]
         for place, name in enumerate(events, start=1):
             require(Language(self.processes).arity(name) is None, f"two things are named {name}")
-            integer = name in _INTEGERS or (game == "advice" and name == "c")
+            integer = name in _INTEGERS or ("advice" in events and name == "c")
             integer |= name in ("guess", "loss") and "guess is a bit" in self.facts
             moment = (place - len(before)) / len(events)
             self.processes[name] = Process(arities.get(name, 1 if name in _PER_ROUND else 2), moment, integer)
@@ -136,19 +136,19 @@ def _against_every(setting: Setting, claim: Claim, afresh: bool) -> None:
     early = setting.recurrences.early if setting.recurrences else []
     late = [name for name in own if name not in early]
     if claim.game == "advice":
-        setting.order([], ["advice", "tie", *early, "guess", "outcome", "c", "loss", *late], "advice", own)
+        setting.order([], ["advice", "tie", *early, "guess", "outcome", "c", "loss", *late], own)
         setting.state(_BITS)
     elif claim.game == "full" and not claim.form.draws:  # the chance move is the row of costs
-        setting.order([*early, "p"], ["c", "loss", *late], "full", own)
+        setting.order([*early, "p"], ["c", "loss", *late], own)
         setting.state(_COSTS[claim.costs] | _FULL)
         if claim.adversary == "iid":
             _with_means(setting)
     elif afresh:  # the chance move is the row together with the learner's draw
-        setting.order([*early, "p"], ["c", "loss", "arm", "estimate", *late], "bandit", own)
+        setting.order([*early, "p"], ["c", "loss", "arm", "estimate", *late], own)
         setting.state(_COSTS[claim.costs] | _DRAW | (_BANDIT if claim.game == "bandit" else _FULL))
         _with_means(setting)
     else:  # the chance move is the learner's draw
-        setting.order([*early, "p", "c", "loss"], ["arm", "estimate", *late], "bandit", own)
+        setting.order([*early, "p", "c", "loss"], ["arm", "estimate", *late], own)
         setting.state(_COSTS[claim.costs] | _DRAW | (_BANDIT if claim.game == "bandit" else _FULL))
         if claim.adversary != "adaptive":  # the table ignores the draws, so it may as well be known at once
             setting.processes["c"] = Process(2, AT_START)
@@ -267,9 +267,9 @@ def _against_any(setting: Setting, claim: Claim, adversary: Mapping[str, Term]) 
     """An unknown learner meets the derivation's own adversary, whose coin is the chance move."""
     advice, deterministic = claim.game == "advice", claim.algorithm == "any-deterministic"
     if advice:
-        setting.order(["advice", "guess"], ["coin", "outcome", "c", "loss"], "advice")
+        setting.order(["advice", "guess"], ["coin", "outcome", "c", "loss"])
     else:
-        setting.order(["p"], ["coin", "c", "loss"], "full")
+        setting.order(["p"], ["coin", "c", "loss"])
         setting.state({"p is a bit": "p(t, i)**2 == p(t, i)"} if deterministic else {})
     setting.state(_COIN)
     moves = {"advice": "advice(t, i)", "outcome": "outcome(t)"} if advice else {"c": "c(t, i)"}
@@ -307,7 +307,7 @@ def _with_a_planted_arm(setting: Setting, claim: Claim, edge: Term) -> None:
     require(is_plain, "the edge must be a formula in K and T")
     require("edge" not in claim.variables, "two things are named edge")
     bandit = claim.game == "bandit"
-    setting.order(["p"], ["c", "arm"] if bandit else ["c"], "full")
+    setting.order(["p"], ["c", "arm"] if bandit else ["c"])
     setting.state(_DISTRIBUTION | _COSTS["binary"] | (_DRAW if bandit else {}))
     _with_means(setting)
     seen = "same(i, arm(t))" if bandit else "1"

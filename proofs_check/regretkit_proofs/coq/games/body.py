@@ -120,11 +120,8 @@ class Body:
         """Whether Coq's substitution may not be the kernel's: under E_t, in an exponent or a fraction."""
         random = {name for name, value in values.items() if self.writer.is_random(value)}
         fixed = {Symbol(name) for name, value in values.items() if isinstance(value, Number)}
-        calls = (
-            x
-            for x in (distinct_parts(fact.left, fact.right) if random or fixed else ())
-            if isinstance(x, Call)
-        )
+        parts = distinct_parts(fact.left, fact.right) if random or fixed else ()
+        calls = (x for x in parts if isinstance(x, Call))
         return any(
             (x.function == "E_t" and not random.isdisjoint(x.symbols()))
             or (x.function == "**" and x.arguments[1] in fixed)

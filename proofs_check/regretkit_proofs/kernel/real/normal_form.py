@@ -130,12 +130,10 @@ class Algebra:
                 return self.power(u, fmpq(1) if function == "abs" else half)
             case "min" | "max", (u, v):
                 return (u + v + self.power(u - v, fmpq(1)).times(1 if function == "max" else -1)).times(half)
-            case "floor" | "ceil", (u,):
-                return (
-                    self.atom("floor", u)
-                    if function == "floor"
-                    else self.atom("floor", u.times(-1)).times(-1)
-                )
+            case "floor", (u,):
+                return self.atom("floor", u)
+            case "ceil", (u,):
+                return self.atom("floor", u.times(-1)).times(-1)
             case "**", (u, v) if v.constant is not None and v.constant.q > 1:
                 return self.power(u, v.constant)
             case "**", (u, v) if v.constant is not None and abs(v.constant) <= MAX_POWER:
