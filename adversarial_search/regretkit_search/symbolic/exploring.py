@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from crosshair import IgnoreAttempt, NoTracing, deep_realize
+from crosshair.condition_parser import get_current_parser
 from crosshair.core import proxy_for_type
 from crosshair.core_and_libs import AnalysisKind, MessageType, analyze_function, run_checkables
 from crosshair.options import AnalysisOptionSet
@@ -36,6 +37,7 @@ def explore(covered: str, inputs: int, holds: Callable[[list[Any]], Any], budget
     def contract() -> bool:
         """post: __return__"""
         with NoTracing():
+            get_current_parser().parsers.clear()  # or CrossHair reads each callee's source, for a contract
             numbers = [proxy_for_type(int, f"x{index}") for index in range(inputs)]
         if holds(numbers):
             return True
