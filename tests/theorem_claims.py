@@ -1,5 +1,14 @@
 """Claims that the theorems settle, one a line: algorithm and setting | parameters | given | statement."""
 
+import os
+import pickle
+from dataclasses import replace
+from hashlib import sha256
+
+import pytest
+
+from regretkit_proofs.tactic.proving import Attempt, attempt
+from regretkit_proofs.theorems import citing
 from regretkit_reference.claim import Claim
 from regretkit_reference.claim.language import read_comparison, read_conditions
 from regretkit_reference.formula import parse
@@ -21,6 +30,28 @@ def claim_of(line):
         parameters={name.strip(): parse(x) for name, x in (p.split("=") for p in parameters.split(";") if p)},
         **{kind: word for word in words for kind, known in _KINDS.items() if word in known},
     )
+
+
+@pytest.fixture
+def shared_searches(tmp_path_factory, monkeypatch):
+    """The tactic finds each proof once in a run, whichever test or worker asks. Each test still checks it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def remembered(claim, budget):
+        # Where nothing is drawn, the kernel's facts are the same for these two classes of adversary.
+        alike = claim.adversary == "oblivious" and claim.game != "bandit" and not claim.form.draws
+        key = repr(replace(claim, adversary="adaptive") if alike else claim)
+        path = folder / f"{sha256(key.encode()).hexdigest()}.proof"
+        if path.exists():
+            return Attempt(replace(pickle.loads(path.read_bytes()), claim=claim))
+        if (found := attempt(claim, budget)).derivation:
+            draft = path.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(pickle.dumps(found.derivation))
+            draft.replace(path)
+        return found
+
+    monkeypatch.setattr(citing, "attempt", remembered)
 
 
 LECTURES = """

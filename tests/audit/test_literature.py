@@ -15,6 +15,7 @@ from regretkit_proofs.kernel import check
 from regretkit_proofs.theorems import derive
 from regretkit_proofs.theorems.citing import attempted
 from regretkit_reference.effort import Budget
+from theorem_claims import shared_searches  # noqa: F401
 
 ENTRIES = {each.name: each for each in map(claim_files.read, sorted(catalogue.LITERATURE.glob("*.toml")))}
 PAGE = (Path(__file__).parents[2] / "docs" / "literature.md").read_text(encoding="utf-8")
@@ -36,6 +37,7 @@ def test_the_manual_counts_them():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("shared_searches")
 def test_the_true_statements_are_proved_and_coq_accepts_nine_tenths():
     """One test, so that each proof is searched for once."""
     proofs = {name: proof_of(name) for name in PROVED}

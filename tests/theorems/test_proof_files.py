@@ -50,10 +50,10 @@ def test_a_proof_reads_back_as_it_was(claim, path):
         ("mistakes <= floor(log2(K))", "mistakes <= floor(log2(K)) - 1"),
         ("best == 0", "best == 1"),
         ("alive(i)*(1 - c(i))", "alive(i)"),
-        ("-log(2)", "-log(3)"),
-        ("sum_i(w(t, i))", "min_i(w(t, i))"),
+        ("log(2)", "log(3)"),
+        ("sum_i(alive(t, i))", "min_i(alive(t, i))"),
         ('"sum_i"', '"min_i"'),
-        ("zero mean", "tower"),
+        ("last summand", "empty sum"),
     ],
 )
 def test_a_tampered_proof_does_not_replay(old, new, path):
@@ -105,7 +105,7 @@ def test_the_text_numbers_each_step_and_lists_what_is_trusted():
     derivation = derive(HALVING)
     text = proof_text(derivation, check(derivation))
     assert re.findall(r"^ *(\d+)\. ", text, re.M) == [str(n + 1) for n in range(len(derivation.steps))]
-    assert "zero mean: x == 0 if E(abs(x)) == 0" in text
+    assert "step function: (2*heaviside(x, y) - 1)*x == abs(x)" in text
 
 
 def test_an_inequality_is_printed_with_its_argument():

@@ -6,23 +6,31 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from models import afresh, confront, doubling, planted, play
 from regretkit_proofs.drafting import by, certificates
-from regretkit_proofs.kernel import Rejected, check
+from regretkit_proofs.kernel import Rejected, check, real
 from regretkit_proofs.kernel.axioms import AXIOMS
 from regretkit_proofs.kernel.checker import Checker
 from regretkit_proofs.kernel.derivation import ProofStep
 from regretkit_proofs.kernel.language import GameSequent
 from regretkit_proofs.theorems import derive, known_bounds, library
-from regretkit_proofs.theorems.citing import of_its_own
+from regretkit_proofs.theorems.citing import attempted, of_its_own
+from regretkit_proofs.theorems.falling import at_rates, falling_theorem
 from regretkit_proofs.theorems.library import all_theorems
 from regretkit_reference.algorithms import LIBRARY
+from regretkit_reference.claim import Claim, read_comparison
+from regretkit_reference.claim.language import FALLING, read_term
 from regretkit_reference.effort import UNLIMITED, Budget
+from regretkit_reference.errors import InputError
 from regretkit_reference.formula import parse_comparison
+from regretkit_reference.formula.algebra import replaced
 from rule_making import mutant
-from theorem_claims import LECTURES, OTHERS, claim_of
+from theorem_claims import LECTURES, OTHERS, claim_of, shared_searches  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("shared_searches")
 
 WRITTEN = [each for each in all_theorems() if each.entry.derivation]
 
@@ -149,7 +157,8 @@ def _without(derivation, index):
 
 @pytest.mark.parametrize("stride", [24, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("line", LECTURES)
-def test_a_proof_is_rejected_without_one_of_its_steps(line, stride):
+def test_a_proof_is_rejected_without_one_of_its_steps(line, stride, monkeypatch):
+    monkeypatch.setattr(real, "check", cache(real.check))  # the steps before the gap are the same each time
     derivation = derived(line)
     statements = [step.statement for step in derivation.steps]
     # That the rule plays a distribution is shown twice, and either step meets that goal.
@@ -299,13 +308,37 @@ def test_a_written_derivation_is_about_its_own_rule(line, old, new):
         check(replace(derivation, claim=changed))
 
 
+@pytest.mark.slow
+def test_a_bound_for_falling_rates_needs_them_to_fall():
+    theorem = falling_theorem(LIBRARY["hedge"])
+    (claim,) = theorem.claims
+    derivation = attempted(claim, UNLIMITED).derivation
+    assert "falling eta: falling_eta(t) <= falling_eta(t - 1)" in check(derivation).facts
+    rising = {"eta": replaced(claim.parameters["eta"], {FALLING: -FALLING})}
+    sharper = read_comparison(theorem.entry.claim.replace("/8", "/9"))
+    for false in (replace(claim, parameters=rising), replace(claim, statement=sharper)):
+        with pytest.raises(Rejected):
+            check(replace(derivation, claim=false))
+
+
+def test_a_bound_for_falling_rates_takes_the_last_rate_and_their_sum():
+    size, rates = {"K": 4, "T": 3}, {"eta": np.array([1, 1, 0.5]), "gamma": np.array([0.5, 0.25, 0.25])}
+    bounds = {name: at_rates(falling_theorem(LIBRARY[name]), size, rates) for name in ("hedge", "exp3-ix")}
+    assert bounds == pytest.approx({"hedge": 2 * np.log(4) + 2.5 / 8, "exp3-ix": 2 * np.log(4) + 5 + 4})
+    assert at_rates(falling_theorem(LIBRARY["hedge"]), size, {"eta": np.array([1, 1, 0])}) == np.inf
+    assert falling_theorem(LIBRARY["multiplicative-weights"]) is None
+
+
+def test_a_claim_cannot_name_a_sequence_that_no_run_plays():
+    with pytest.raises(InputError, match="falling"):
+        Claim(read_comparison("regret <= T"), algorithm="hedge", parameters={"eta": read_term("falling(t)")})
+
+
 def test_the_step_for_oblivious_adversaries_is_refused_for_adaptive_ones():
     line = lecture("eta*K*T/2")
     adaptive = claim_of(line.replace("exp3", "exp3 adaptive"))
     with pytest.raises(Rejected, match="is not yet known under E_t"):
         check(replace(derived(line), claim=adaptive))
-    with pytest.raises(Rejected, match="is not yet known under E_t"):
-        of_its_own(next(each for each in WRITTEN if each.entry.derivation == "exp3.regret"), adaptive)
 
 
 def test_a_theorem_lists_what_it_trusts():

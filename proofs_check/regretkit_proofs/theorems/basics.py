@@ -6,7 +6,6 @@ from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation
 
-BITS = by.fact("advice is a bit"), by.fact("outcome is a bit")
 UNIT = by.fact("no cost is negative"), by.fact("no cost exceeds 1")
 REGRET = by.fact("cost"), by.fact("best"), by.fact("regret")
 
@@ -24,7 +23,8 @@ def distribution(proof: Proof) -> Distribution:
 
 
 def error_is_a_bit(proof: Proof) -> int:
-    return proof.step("c(t, i)**2 == c(t, i)", "an expert is right or wrong", *BITS, by.fact("c"))
+    premises = by.fact("advice is a bit"), by.fact("outcome is a bit"), by.fact("c")
+    return proof.step("c(t, i)**2 == c(t, i)", "an expert is right or wrong", *premises)
 
 
 def mistake_is_a_bit(proof: Proof) -> int:
@@ -60,15 +60,21 @@ def loss_at_most_1(proof: Proof) -> int:
     return proof.step("loss(t) <= 1", "sum over the arms", by.over_arms(each), total, by.fact("loss"))
 
 
-def least_total_at_least_0(proof: Proof) -> int:
-    totals = by.over_rounds(cost_at_least_0(proof))
-    return proof.step("min_i(L(T, i)) >= 0", "no cost is negative", by.least(totals))
+def p_at_most_1(proof: Proof) -> int:
+    sign, total = distribution(proof)
+    one = by.least(sign), by.axiom("one summand", x="p(t, i)")
+    return proof.step("p(t, i) <= 1", "a probability", *one, total)
+
+
+def mean_loss(proof: Proof, each: int) -> tuple[Citation, ...]:
+    """From a comparison of E_t(t, p(t, i)*c(t, i)), the same of E_t(t, loss(t))."""
+    exchange = by.axiom("exchange with arms", x="p(t, i)*c(t, i)")
+    return by.over_arms(each), distribution(proof).total, exchange, by.conditioned(by.fact("loss"))
 
 
 def least_best(proof: Proof) -> int:
-    return proof.step(
-        "best >= 0", "take expectations", by.expected(least_total_at_least_0(proof)), by.fact("best")
-    )
+    least = by.least(by.over_rounds(cost_at_least_0(proof)))
+    return proof.step("best >= 0", "no cost is negative", by.expected(least), by.fact("best"))
 
 
 def greatest_best(proof: Proof) -> int:
@@ -137,7 +143,7 @@ def one_arm(proof: Proof) -> int:
     return proof.step("regret == 0", "take expectations", by.expected(run), *REGRET)
 
 
-def against_the_best(proof: Proof, every_arm: int, statement: str) -> Citation:
+def against_the_best(proof: Proof, every_arm: Citation, statement: str) -> Citation:
     """The expectation of `statement`, which is `every_arm` with min_i(L(T, i)) for L(T, i)."""
     reason = "take for i the best arm in hindsight"
     return by.expected(proof.step(statement, reason, *by.at_minimum(every_arm, "L(T, i)")))

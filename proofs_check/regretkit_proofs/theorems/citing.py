@@ -17,9 +17,11 @@ _found: list[Derivation] = []  # by the tactic, in this process
 
 
 def opening(proof: Proof) -> list[int]:
-    """The steps which show that the claim's rule is defined and legal. Every theorem may rest on them."""
-    has_more_to_show = len(proof.checker.setting.goals) > 1 and proof.claim.algorithm not in LOWER_BOUNDS
-    return grounded(proof)[1] if has_more_to_show else []
+    """The steps which show that the claim's rule, or a lower bound's adversary, is defined and legal."""
+    goals = [each.statement for each in proof.checker.setting.goals[:-1]]
+    if proof.claim.algorithm in LOWER_BOUNDS:
+        return [lower_bounds.allowed(proof, each) for each in goals if not proof.claim.quantities(each)]
+    return grounded(proof)[1] if goals else []
 
 
 def of_its_own(theorem: KnownTheorem, claim: Claim) -> tuple[Proof, Citation]:
@@ -38,11 +40,12 @@ def cited(theorem: KnownTheorem, proof: Proof) -> Citation:
 
 
 def _in_the_setting(theorem: KnownTheorem, claim: Claim) -> Claim:
-    """The kernel has a symbol for a constant parameter, so these two claims have the same facts."""
-    schedules = {name: formula for name, formula in claim.parameters.items() if is_timed(formula)}
+    """The kernel has a symbol for a constant parameter, so only a schedule calls for a proof of its own."""
+    own = theorem.claims[0]
+    if not (schedules := {name: formula for name, formula in claim.parameters.items() if is_timed(formula)}):
+        return own
     variables = claim.own_variables & {symbol for each in schedules.values() for symbol in each.symbols()}
     given = (*theorem.bound.conditions, *(each for each in claim.conditions if each.symbols() & variables))
-    own = theorem.claims[0]
     return replace(
         claim, statement=theorem.bound.statement, given=given, parameters=schedules, hints=own.hints
     )
@@ -51,12 +54,19 @@ def _in_the_setting(theorem: KnownTheorem, claim: Claim) -> Claim:
 def attempted(claim: Claim, budget: Budget) -> Attempt:
     """By the tactic. A claim with no hints borrows those of its rule's theorems, its own if it is one."""
     own = theorems_of(claim.known_as) if claim.rule is not None and claim.known_as is not None else ()
-    lenders = [each.claims[0] for each in own if each.entry.proof]
+    hinted = (each.claims[0] for each in own if each.entry.proof)
+    lenders = [each for each in hinted if _is_from_below(each) == _is_from_below(claim)]
     if claim.hints != Hints() or not lenders:
         return attempt(claim, budget)
     same = [each for each in lenders if each.statement == claim.statement]
     found = attempt(replace(claim, hints=(same or lenders)[0].hints), budget.share(1 if same else 2 / 3))
     return Attempt(found.derivation) if found.derivation else attempt(claim, budget)
+
+
+def _is_from_below(claim: Claim) -> bool:
+    """Whether its greater side alone has quantities, as in regret >= 0."""
+    rising = claim.statement.ascending()
+    return bool(claim.quantities(rising.right)) and not claim.quantities(rising.left)
 
 
 def _by_the_tactic(claim: Claim, budget: Budget) -> Derivation:

@@ -6,7 +6,7 @@ with its corner rounded off over a width that shrinks to nothing as the rounds r
 
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
-from regretkit_proofs.theorems.basics import REGRET
+from regretkit_proofs.theorems.basics import REGRET, mean_loss
 from regretkit_proofs.theorems.inequalities import for_a_bit
 from regretkit_proofs.theorems.lower_bounds import two_totals
 
@@ -44,14 +44,7 @@ def _half(proof: Proof) -> int:
         by.conditioned(paid),
         _FAIR,
     )
-    return proof.step(
-        "E_t(t, loss(t)) == 1/2",
-        "sum over the arms",
-        by.over_arms(each),
-        by.fact("p sums to 1"),
-        by.axiom("exchange with arms", x="p(t, i)*c(t, i)"),
-        by.conditioned(by.fact("loss")),
-    )
+    return proof.step("E_t(t, loss(t)) == 1/2", "sum over the arms", *mean_loss(proof, each))
 
 
 def _narrowing(proof: Proof) -> int:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation, Inference
-from regretkit_proofs.theorems import basics
-from regretkit_proofs.theorems.basics import REGRET, UNIT, against_the_best
-from regretkit_proofs.theorems.inequalities import chord, hoeffding
+from regretkit_proofs.theorems.basics import REGRET, against_the_best
+from regretkit_proofs.theorems.hedge import Weights
 
 _LENGTH, _RATE = "length(t - 1)", "rate(t - 1)"
-_FIRST, _NEXT = by.fact("code: first length"), by.fact("code: next length")
+_FIRST = by.fact("code: first length")
 _GOES_ON, _ENDS = f"2*{_LENGTH} - (t + 1) > 0", f"2*{_LENGTH} - (t + 1) <= 0"
 _PRICE = "(log(K)/eta + eta/8)"  # of a period, over the root of its length
 
@@ -51,114 +50,16 @@ def _unfinished(proof: Proof, positive: Inference) -> Inference:
     return _of_the_length(proof, "{0} + 2 <= 2*length({0})", [whole, by.at(room, x=_LENGTH)], [positive])
 
 
-def _one_round(proof: Proof, positive: Inference) -> int:
-    """Hedge's own step, before any restart. V is the total weight once the round's costs are in."""
-    p, lead = basics.distribution(proof), "min_i(totals(t - 1, i))"
-    rate = proof.step(f"{_RATE} > 0 if eta > 0", "the length is positive", positive)
-    whole = by.over_arms(proof.step("w(t - 1, i) > 0", "an exponential", positive))
-    shifted = proof.step(
-        f"exp(-eta/sqrt({_LENGTH})*(totals(t - 1, i) - {lead})) == exp({_RATE}*{lead})*w(t - 1, i)",
-        "measuring from the leader scales all weights alike",
-        positive,
-    )
-    play = proof.step(
-        "w(t - 1, i) == W(t - 1)*p(t, i)",
-        "so p is proportional to w",
-        shifted,
-        by.over_arms(shifted),
-        whole,
-        by.fact("code: p"),
-        opaque=["w(t - 1, i)"],
-    )
-    factor = f"exp(-{_RATE}*c(t, i))"
-    moved = proof.step(f"v(t, i) == w(t - 1, i)*{factor}", "the update", positive)
-    each = proof.step(
-        f"v(t, i) <= W(t - 1)*p(t, i)*(1 - c(t, i) + c(t, i)*exp(-{_RATE}))",
-        "bound the update by the chord",
-        positive,
-        *UNIT,
-        by.at(chord(proof), x="c(t, i)", y=_RATE),
-        moved,
-        play,
-        p.sign,
-        whole,
-        opaque=["v(t, i)", "w(t - 1, i)", factor, f"exp(-{_RATE})"],
-    )
-    summed = proof.step(
-        f"V(t) <= W(t - 1)*(1 - loss(t) + loss(t)*exp(-{_RATE}))",
-        "sum over the arms",
-        by.over_arms(each),
-        p.total,
-        by.fact("loss"),
-        opaque=[f"exp(-{_RATE})"],
-    )
-    exponent = f"(-{_RATE}*loss(t) + {_RATE}**2/8)"
-    shrinks = proof.step(
-        f"V(t) <= W(t - 1)*exp{exponent}",
-        "Hoeffding's lemma",
-        rate,
-        summed,
-        whole,
-        basics.loss_at_least_0(proof),
-        basics.loss_at_most_1(proof),
-        by.at(hoeffding(proof), x="loss(t)", y=_RATE),
-    )
-    logarithms = proof.step(
-        "log(u/K) <= log(z/K) + y if u > 0 and z > 0 and u <= z*exp(y)", "take logarithms"
-    )
-    return proof.step(
-        f"log(V(t)/K)/{_RATE} <= log(W(t - 1)/K)/{_RATE} - loss(t) + {_RATE}/8",
-        "a round of Hedge",
-        rate,
-        whole,
-        by.over_arms(_weighs(proof, positive)),
-        shrinks,
-        by.at(logarithms, u="V(t)", z="W(t - 1)", y=exponent),
-        opaque=["log(V(t)/K)", "log(W(t - 1)/K)", f"exp{exponent}"],
-    )
-
-
-def _weighs(proof: Proof, positive: Inference) -> int:
-    return proof.step("v(t, i) > 0", "an exponential", positive)
-
-
-def _one_arm(proof: Proof, positive: Inference) -> int:
-    one = proof.step(
-        "v(t, i) <= V(t)",
-        "no weight is negative",
-        positive,
-        by.least(_weighs(proof, positive)),
-        by.axiom("one summand", x="v(t, i)"),
-    )
-    logarithms = proof.step("x + log(u/K)/y >= -log(K)/y if exp(-y*x) <= u and y > 0", "take logarithms")
-    return proof.step(
-        f"totals(t - 1, i) + c(t, i) + log(V(t)/K)/{_RATE} >= -log(K)/{_RATE} if eta > 0",
-        "the total weight exceeds one arm's",
-        positive,
-        one,
-        by.at(logarithms, x="totals(t - 1, i) + c(t, i)", u="V(t)", y=_RATE),
-    )
-
-
-def _fresh(proof: Proof, when: str, zero: Citation, positive: Citation) -> int:
-    """Where the totals are 0, so is the logarithm of the mean weight."""
-    each = proof.step(f"w({when}, i) == 1", "the weights start at 1", zero, positive)
-    return proof.step(f"log(W({when})/K) == 0", "sum over the arms", by.over_arms(each))
-
-
 def regret(proof: Proof) -> int:
     proof.let("rate(t)", "eta/sqrt(length(t))")
-    proof.let("w(t, i)", "exp(-rate(t)*totals(t, i))")
-    proof.let("W(t)", "sum_i(w(t, i))")
-    proof.let("v(t, i)", f"exp(-{_RATE}*(totals(t - 1, i) + c(t, i)))")
-    proof.let("V(t)", "sum_i(v(t, i))")
+    positive = _of_the_length(proof, "length({0}) >= 1")
+    weights = Weights(proof, "rate({})", positive)
     proof.let("R(t, i)", "sum_t(t, loss(t)) - L(t, i)")
     proof.let("spent(x)", f"{_PRICE}*(sqrt(x) - 1)*(sqrt(2) + 1)")
     proof.let(
         "over(t, i)",
         "R(t, i) + totals(t, i) + log(W(t)/K)/rate(t) - spent(length(t)) - (t + 1 - length(t))*rate(t)/8",
     )
-    positive = _of_the_length(proof, "length({0}) >= 1")
     begun = _of_the_length(proof, "length({0}) <= {0} + 1")
     unfinished = _unfinished(proof, positive)
 
@@ -167,7 +68,7 @@ def regret(proof: Proof) -> int:
     played = proof.step(
         f"{so_far} <= over(t - 1, i) + spent({_LENGTH}) + (t + 1 - {_LENGTH})*{_RATE}/8",
         "add the round",
-        _one_round(proof, positive),
+        weights.one_round(),
         by.axiom("last summand", x="loss(t)"),
         by.axiom("last summand", x="c(t, i)"),
         opaque=bulky,
@@ -182,7 +83,7 @@ def regret(proof: Proof) -> int:
         f"R(t, i) <= over(t - 1, i) + spent({_LENGTH}) + {_PRICE}*sqrt({_LENGTH})",
         "if the period ended now",
         played,
-        _one_arm(proof, positive),
+        weights.one_arm(),
         price,
         opaque=[*bulky, _PRICE, _RATE],
     )
@@ -192,21 +93,18 @@ def regret(proof: Proof) -> int:
         _after(proof, "totals(t, i)", "totals(t - 1, i) + c(t, i)", _GOES_ON),
         _after(proof, "length(t)", _LENGTH, _GOES_ON),
     )
-    same = by.over_arms(proof.step("w(t, i) == v(t, i)", "the weights are kept", positive, *kept))
     goes_on = proof.step(
         f"{line} if {_GOES_ON}",
         "the period goes on",
         positive,
         played,
-        same,
+        weights.kept(*kept),
         *kept,
         opaque=[_PRICE, "over(t - 1, i)"],
     )
     doubled = _after(proof, "length(t)", f"2*{_LENGTH}", _ENDS)
-    zero, long = (
-        _after(proof, "totals(t, i)", "0", _ENDS),
-        proof.step("length(t) >= 1", "it doubles", positive, doubled),
-    )
+    zero = _after(proof, "totals(t, i)", "0", _ENDS)
+    long = proof.step("length(t) >= 1", "it doubles", positive, doubled)
     paid = proof.step(
         f"spent(length(t)) == spent({_LENGTH}) + {_PRICE}*sqrt({_LENGTH}) if eta > 0",
         "a geometric series",
@@ -221,7 +119,7 @@ def regret(proof: Proof) -> int:
         paid,
         doubled,
         zero,
-        _fresh(proof, "t", zero, long),
+        weights.fresh("t", zero, long),
         opaque=[_PRICE, "over(t - 1, i)", f"spent({_LENGTH})", "spent(length(t))", "log(W(t)/K)"],
     )
     start = by.fact("code: first totals")
@@ -232,7 +130,7 @@ def regret(proof: Proof) -> int:
             *(by.axiom("empty sum", x=x) for x in ("loss(t)", "c(t, i)")),
             _FIRST,
             start,
-            _fresh(proof, "0", start, _FIRST),
+            weights.fresh("0", start, _FIRST),
         ],
         step=[by.cases(goes_on, ends)],
         opaque=["over(t, i)", "over(t - 1, i)"],

@@ -14,7 +14,8 @@ def _play(proof: Proof) -> Distribution:
 
 
 def _leads(proof: Proof) -> int:
-    before = by.earlier(hedge.totals(proof, "L"))
+    proof.let("lead(t)", "min_i(totals(t, i))")
+    before = by.earlier(hedge.totals(proof))
     return proof.step(
         "p(t, i)*L(t - 1, i) == p(t, i)*lead(t - 1)",
         "the code plays the leader",
@@ -28,7 +29,7 @@ def _leads(proof: Proof) -> int:
 def _leader_round(proof: Proof) -> int:
     """The leader's mean is near the least, from the second round on."""
     luck, p = iid.luck(proof), _play(proof)
-    before = by.earlier(hedge.totals(proof, "L"))
+    before = by.earlier(hedge.totals(proof))
     each = proof.step(
         "(t - 1)*p(t, i)*mean(i) <= p(t, i)*(lead(t - 1) - min_i(excess(t - 1, i)))",
         "no arm is luckier than the luckiest",
@@ -52,11 +53,7 @@ def _leader_round(proof: Proof) -> int:
         by.fact("i.i.d."),
     )
     loss = proof.step(
-        "E_t(t, loss(t)) == sum_i(p(t, i)*mean(i))",
-        "sum over the arms",
-        by.over_arms(fresh),
-        by.axiom("exchange with arms", x="p(t, i)*c(t, i)"),
-        by.conditioned(by.fact("loss")),
+        "E_t(t, loss(t)) == sum_i(p(t, i)*mean(i))", "sum over the arms", *basics.mean_loss(proof, fresh)
     )
     means = proof.induction(
         "E(L(t, i)) == t*mean(i)",
@@ -116,7 +113,7 @@ def pseudo_regret(proof: Proof) -> int:
 
 def any_costs(proof: Proof) -> int:
     leads, p = _leads(proof), _play(proof)
-    totals, least = hedge.totals(proof, "L"), by.axiom("minimum", x="totals(t - 1, i)")
+    totals, least = hedge.totals(proof), by.axiom("minimum", x="totals(t - 1, i)")
     proof.let("paid(t, i)", "sum_t(t, p(t, i)*c(t, i))")
     ahead = proof.step(
         "lead(t - 1) <= L(t, i)",
@@ -159,7 +156,7 @@ def any_costs(proof: Proof) -> int:
 
 
 def no_gain(proof: Proof) -> int:
-    leads, p, totals = _leads(proof), _play(proof), hedge.totals(proof, "L")
+    leads, p, totals = _leads(proof), _play(proof), hedge.totals(proof)
     each = proof.step(
         "p(t, i)*lead(t) <= p(t, i)*lead(t - 1) + p(t, i)*c(t, i)",
         "the new leader is no worse than the old",

@@ -1,204 +1,146 @@
-"""Hedge with a constant rate eta > 0."""
+"""Hedge by Hoeffding's lemma, whose round the doubling trick shares.
+
+The tactic finds `sharp` too, but then an audit of tuned Hedge takes half as long again.
+"""
 
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Citation, Inference
+from regretkit_proofs.kernel.language import calls_among, exposed
 from regretkit_proofs.theorems import basics
 from regretkit_proofs.theorems.basics import REGRET, UNIT, against_the_best
-from regretkit_proofs.theorems.inequalities import chord, hoeffding, parabola, tangent
-from regretkit_proofs.theorems.potential import Weights, logarithms
-from regretkit_reference.formula import Symbol
+from regretkit_proofs.theorems.inequalities import chord, hoeffding, tangent
 
 
-def rate(proof: Proof) -> str:
-    """As the kernel has it: a symbol, or a schedule's formula."""
-    return f"({proof.checker.setting.outside[Symbol('eta')].term})"
-
-
-def totals(proof: Proof, total: str) -> Inference:
-    proof.let("lead(t)", "min_i(totals(t, i))")
+def totals(proof: Proof) -> Inference:
     return proof.induction(
-        f"totals(t, i) == {total}(t, i)",
+        "totals(t, i) == L(t, i)",
         "the code adds up the costs",
         base=[by.fact("code: first totals")],
         step=[by.fact("code: next totals")],
     )
 
 
-def moments(proof: Proof, x: str) -> None:
-    proof.let("m(t)", f"sum_i(p(t, i)*{x}(t, i))")
-    proof.let("v(t)", f"sum_i(p(t, i)*{x}(t, i)**2)")
+def coded_weight(proof: Proof) -> str:
+    """What the rule's p is in proportion to."""
+    (total,) = calls_among(exposed(proof.checker.setting.facts["code: p"].statement), "sum_i")
+    return str(total.arguments[0])
 
 
-def proportional(proof: Proof, rate: str, total: str) -> tuple[Citation, ...]:
-    """The code's rule for p, with what turns its weights into the textbook's."""
-    proof.let("w(t, i)", f"exp(-{rate}*{total}(t, i))")
-    proof.let("W(t)", "sum_i(w(t, i))")
-    shifted = proof.step(
-        f"exp(-{rate}*(totals(t - 1, i) - lead(t - 1))) == exp({rate}*lead(t - 1))*w(t - 1, i)",
-        "measuring from the leader scales all weights alike",
-        by.earlier(totals(proof, total)),
-    )
-    return shifted, by.over_arms(shifted), total_is_positive(proof), by.fact("code: p")
+class Weights:
+    """W(t) is the total weight after round t. V(t) is the same, but before any restart or change of rate."""
 
+    def __init__(self, proof: Proof, rate: str, *defined: Citation) -> None:
+        """`rate` has {} for the round that is over, and `defined` shows that round t's is."""
+        self.proof, self.rate, self.defined = proof, rate.format("t - 1"), defined
+        proof.let("w(t, i)", f"exp(-{rate.format('t')}*totals(t, i))")
+        proof.let("W(t)", "sum_i(w(t, i))")
+        proof.let("v(t, i)", f"exp(-{self.rate}*(totals(t - 1, i) + c(t, i)))")
+        proof.let("V(t)", "sum_i(v(t, i))")
+        self.whole = by.over_arms(proof.step("w(t - 1, i) > 0", "an exponential", *defined))
+        self.weighs = proof.step("v(t, i) > 0", "an exponential", *defined)
 
-def weights(proof: Proof, x: str = "c", total: str = "L") -> Weights:
-    """The weights on the costs x, whose sums are `total`."""
-    premises = proportional(proof, "eta", total)
-    play = proof.step("w(t - 1, i) == W(t - 1)*p(t, i)", "so p is proportional to w", *premises)
-    factor, unrolled = f"exp(-eta*{x}(t, i))", by.axiom("last summand", x=f"{x}(t, i)")
-    moved = proof.step(f"w(t, i) == w(t - 1, i)*{factor}", "the update", unrolled)
-    update = proof.step(f"w(t, i) == W(t - 1)*p(t, i)*{factor}", "in terms of p", moved, play)
-    start = proof.step("w(0, i) == 1", "the weights start at 1", by.axiom("empty sum", x=f"{x}(t, i)"))
-    return Weights(start, proof.step("w(t, i) > 0", "an exponential"), update)
+    def _below_the_chord(self) -> int:
+        proof, rate, p = self.proof, self.rate, basics.distribution(self.proof)
+        shifted = proof.step(
+            f"{coded_weight(proof)} == exp({rate}*min_i(totals(t - 1, i)))*w(t - 1, i)",
+            "measuring from the leader scales all weights alike",
+            *self.defined,
+        )
+        play = proof.step(
+            "w(t - 1, i) == W(t - 1)*p(t, i)",
+            "so p is proportional to w",
+            shifted,
+            by.over_arms(shifted),
+            self.whole,
+            by.fact("code: p"),
+            opaque=["w(t - 1, i)"],
+        )
+        factor = f"exp(-{rate}*c(t, i))"
+        each = proof.step(
+            f"v(t, i) <= W(t - 1)*p(t, i)*(1 - c(t, i) + c(t, i)*exp(-{rate}))",
+            "bound the update by the chord",
+            *self.defined,
+            *UNIT,
+            by.at(chord(proof), x="c(t, i)", y=rate),
+            proof.step(f"v(t, i) == w(t - 1, i)*{factor}", "the update", *self.defined),
+            play,
+            p.sign,
+            self.whole,
+            opaque=["v(t, i)", "w(t - 1, i)", factor, f"exp(-{rate})"],
+        )
+        return proof.step(
+            f"V(t) <= W(t - 1)*(1 - loss(t) + loss(t)*exp(-{rate}))",
+            "sum over the arms",
+            by.over_arms(each),
+            p.total,
+            by.fact("loss"),
+            opaque=[f"exp(-{rate})"],
+        )
 
+    def one_round(self) -> int:
+        proof, rate = self.proof, self.rate
+        positive = proof.step(f"{rate} > 0 if eta > 0", "the rate is positive", *self.defined)
+        exponent = f"(-{rate}*loss(t) + {rate}**2/8)"
+        shrinks = proof.step(
+            f"V(t) <= W(t - 1)*exp{exponent}",
+            "Hoeffding's lemma",
+            positive,
+            self._below_the_chord(),
+            self.whole,
+            basics.loss_at_least_0(proof),
+            basics.loss_at_most_1(proof),
+            by.at(hoeffding(proof), x="loss(t)", y=rate),
+        )
+        logarithms = proof.step(
+            "log(u/K) <= log(z/K) + y if u > 0 and z > 0 and u <= z*exp(y)", "log is increasing"
+        )
+        return proof.step(
+            f"log(V(t)/K)/{rate} <= log(W(t - 1)/K)/{rate} - loss(t) + {rate}/8",
+            "take logarithms",
+            positive,
+            self.whole,
+            by.over_arms(self.weighs),
+            shrinks,
+            by.at(logarithms, u="V(t)", z="W(t - 1)", y=exponent),
+            opaque=["log(V(t)/K)", "log(W(t - 1)/K)", f"exp{exponent}"],
+        )
 
-def total_is_positive(proof: Proof) -> Citation:
-    return by.over_arms(proof.step("w(t - 1, i) > 0", "an exponential"))
+    def one_arm(self) -> int:
+        proof, rate, total = self.proof, self.rate, "totals(t - 1, i) + c(t, i)"
+        premises = *self.defined, by.least(self.weighs), by.axiom("one summand", x="v(t, i)")
+        logarithms = proof.step("x + log(u/K)/y >= -log(K)/y if exp(-y*x) <= u and y > 0", "take logarithms")
+        return proof.step(
+            f"{total} + log(V(t)/K)/{rate} >= -log(K)/{rate} if eta > 0",
+            "the total weight exceeds one arm's",
+            *self.defined,
+            proof.step("v(t, i) <= V(t)", "no weight is negative", *premises),
+            by.at(logarithms, x=total, u="V(t)", y=rate),
+        )
 
+    def kept(self, *update: Citation) -> Inference:
+        """W(t) == V(t), where the update only adds the costs."""
+        return by.over_arms(self.proof.step("w(t, i) == v(t, i)", "the update", *self.defined, *update))
 
-def second_order_run(proof: Proof, nonnegative: Citation, x: str = "c", total: str = "L") -> int:
-    """In every run, and against every arm. The costs x may be as large as they like."""
-    p, w = basics.distribution(proof), weights(proof, x, total)
-    moments(proof, x)
-    each = proof.step(
-        f"w(t, i) <= W(t - 1)*p(t, i)*(1 - eta*{x}(t, i) + eta**2/2*{x}(t, i)**2) if eta > 0",
-        "bound the update by the parabola",
-        nonnegative,
-        by.at(parabola(proof), x=f"eta*{x}(t, i)"),
-        w.update,
-        p.sign,
-        total_is_positive(proof),
-    )
-    summed = proof.step(
-        "W(t) <= W(t - 1)*(1 - eta*m(t) + eta**2/2*v(t))", "sum over the arms", by.over_arms(each), p.total
-    )
-    shrinks = proof.step(
-        "W(t) <= W(t - 1)*exp(-eta*m(t) + eta**2/2*v(t))",
-        "1 + x <= exp(x)",
-        summed,
-        by.at(tangent(proof), x="-eta*m(t) + eta**2/2*v(t)"),
-        total_is_positive(proof),
-    )
-    return proof.step(
-        f"sum_t(T, m(t)) - {total}(T, i) <= eta/2*sum_t(T, v(t)) + log(K)/eta",
-        "rearrange",
-        logarithms(proof, w, shrinks, f"-eta*{total}(T, i)", "-eta*sum_t(t, m(t)) + eta**2/2*sum_t(t, v(t))"),
-    )
-
-
-def second_order(proof: Proof) -> int:
-    run = second_order_run(proof, by.fact("no cost is negative"))
-    best = against_the_best(
-        proof, run, "sum_t(T, m(t)) - min_i(L(T, i)) <= eta/2*sum_t(T, v(t)) + log(K)/eta"
-    )
-    return proof.step(
-        "regret <= eta/2*second_moment + log(K)/eta",
-        "take expectations",
-        best,
-        by.expected(by.over_rounds(by.fact("loss"))),
-        *REGRET,
-        by.fact("second_moment"),
-    )
-
-
-def second_moment(proof: Proof) -> int:
-    p = basics.distribution(proof)
-    each = proof.step("p(t, i)*c(t, i)**2 <= p(t, i)", "costs lie in [0, 1]", p.sign, *UNIT)
-    one = proof.step("sum_i(p(t, i)*c(t, i)**2) <= 1", "sum over the arms", by.over_arms(each), p.total)
-    return proof.step(
-        "second_moment <= T",
-        "sum over the rounds",
-        by.expected(by.over_rounds(one)),
-        by.fact("second_moment"),
-    )
-
-
-def unit_costs(proof: Proof) -> int:
-    premises = second_order(proof), second_moment(proof)
-    return proof.step("regret <= log(K)/eta + eta*T/2", "bound the second moment", *premises)
-
-
-def _below_the_chord(proof: Proof, w: Weights) -> int:
-    p = basics.distribution(proof)
-    each = proof.step(
-        "w(t, i) <= W(t - 1)*p(t, i)*(1 - c(t, i) + c(t, i)*exp(-eta))",
-        "bound the update by the chord",
-        *UNIT,
-        by.at(chord(proof), x="c(t, i)", y="eta"),
-        w.update,
-        p.sign,
-        total_is_positive(proof),
-    )
-    return proof.step(
-        "W(t) <= W(t - 1)*(1 - loss(t) + loss(t)*exp(-eta))",
-        "sum over the arms",
-        by.over_arms(each),
-        p.total,
-        by.fact("loss"),
-    )
+    def fresh(self, when: str, *zero: Citation) -> int:
+        """Where the totals are 0, so is the logarithm of the mean weight."""
+        each = self.proof.step(f"w({when}, i) == 1", "the weights start at 1", *zero)
+        return self.proof.step(f"log(W({when})/K) == 0", "sum over the arms", by.over_arms(each))
 
 
 def sharp(proof: Proof) -> int:
-    w = weights(proof)
-    shrinks = proof.step(
-        "W(t) <= W(t - 1)*exp(-eta*loss(t) + eta**2/8) if eta > 0",
-        "Hoeffding's lemma",
-        _below_the_chord(proof, w),
-        basics.loss_at_least_0(proof),
-        basics.loss_at_most_1(proof),
-        by.at(hoeffding(proof), x="loss(t)", y="eta"),
-        total_is_positive(proof),
+    weights, added = Weights(proof, "eta"), by.fact("code: next totals")
+    kept = weights.kept(added)
+    falls = proof.induction(
+        "sum_t(t, loss(t)) + log(W(t)/K)/eta <= eta*t/8 if eta > 0",
+        "add up the rounds",
+        base=[weights.fresh("0", by.fact("code: first totals"))],
+        step=[weights.one_round(), kept],
     )
-    run = proof.step(
-        "sum_t(T, loss(t)) - L(T, i) <= log(K)/eta + eta*T/8",
-        "rearrange",
-        logarithms(proof, w, shrinks, "-eta*L(T, i)", "-eta*sum_t(t, loss(t)) + t*eta**2/8"),
-    )
-    best = against_the_best(proof, run, "sum_t(T, loss(t)) - min_i(L(T, i)) <= log(K)/eta + eta*T/8")
-    return proof.step("regret <= log(K)/eta + eta*T/8", "take expectations", best, *REGRET)
-
-
-def no_gain(proof: Proof) -> int:
-    p, w, whole = basics.distribution(proof), weights(proof), total_is_positive(proof)
-    line = proof.step(
-        "exp(-y*x) >= exp(-y*z)*(1 + y*(z - x))", "the tangent at z", by.at(tangent(proof), x="y*(z - x)")
-    )
-    each = proof.step(
-        "w(t, i) >= W(t - 1)*p(t, i)*exp(-eta*loss(t))*(1 + eta*(loss(t) - c(t, i)))",
-        "bound the update by the tangent at the mean",
-        by.at(line, x="c(t, i)", y="eta", z="loss(t)"),
-        w.update,
-        p.sign,
-        whole,
-        opaque=["w(t, i)", "exp(-eta*c(t, i))", "exp(-eta*loss(t))"],
-    )
-    holds = proof.step(
-        "W(t) >= W(t - 1)*exp(-eta*loss(t))",
-        "sum over the arms",
-        by.over_arms(each),
-        p.total,
-        by.fact("loss"),
-    )
-    total = proof.induction(
-        "W(t) >= K*exp(-eta*sum_t(t, loss(t)))",
-        "multiply the rounds' factors",
-        [by.over_arms(w.start)],
-        [holds],
-    )
-    top = proof.step(
-        "w(T, i) <= exp(-eta*min_i(L(T, i))) if eta > 0",
-        "the best arm weighs most",
-        by.axiom("minimum", x="L(T, i)"),
-    )
-    both = proof.step(
-        "exp(-eta*sum_t(T, loss(t))) <= exp(-eta*min_i(L(T, i)))",
-        "join the bounds on W",
-        by.at(total, t="T"),
-        by.over_arms(top),
-    )
-    run = proof.step("sum_t(T, loss(t)) >= min_i(L(T, i))", "take logarithms", both)
-    return proof.step("regret >= 0", "take expectations", by.expected(run), *REGRET)
+    bound, premises = "log(K)/eta + eta*T/8", (falls, kept, weights.one_arm(), added, totals(proof))
+    each = proof.step(f"sum_t(t, loss(t)) - L(t, i) <= {bound}", "join the bounds on W", *premises)
+    best = against_the_best(proof, by.at(each, t="T"), f"sum_t(T, loss(t)) - min_i(L(T, i)) <= {bound}")
+    return proof.step(f"regret <= {bound}", "take expectations", best, *REGRET)
 
 
 def final_weight(proof: Proof) -> int:

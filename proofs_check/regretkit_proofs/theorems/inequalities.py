@@ -11,10 +11,6 @@ def tangent(proof: Proof) -> int:
     return proof.step("exp(x) >= 1 + x", "exp lies above its tangent")
 
 
-def parabola(proof: Proof) -> int:
-    return proof.step("exp(-x) <= 1 - x + x**2/2 if x >= 0", "exp(-x) lies below its Taylor parabola")
-
-
 def chord(proof: Proof) -> int:
     return proof.step("exp(-y*x) <= 1 - x + x*exp(-y) if 0 <= x <= 1", "exp lies below its chord")
 
@@ -37,7 +33,3 @@ def for_a_bit(proof: Proof, line: str, bit: str, *conditions: str, at_one: Seque
         inherits=False,
     )
     return proof.step(line, f"{bit} is 0 or 1", by.cases(zero, one))
-
-
-def bit_power(proof: Proof) -> int:
-    return for_a_bit(proof, "exp(y*x) == 1 - x + x*exp(y)", "x")

@@ -62,19 +62,11 @@ def _conclude(proof: Proof, theorems: Sequence[KnownTheorem]) -> Derivation:
     *others, (statement, assumed) = proof.checker.setting.goals
     if not AssumedValues(proof.claim, assumed).suffice(theorems, statement):
         raise Stuck(f"the theorems do not imply {statement}")
-    if proof.claim.algorithm in LOWER_BOUNDS:
-        reached = [_side_goal(proof, theorems, *each) for each in others]
-    else:
-        reached = opening(proof)
+    reached = opening(proof)
+    for premise, conditions in others if proof.claim.algorithm in LOWER_BOUNDS else ():
+        if proof.claim.quantities(premise):
+            reached.append(_show(proof, theorems, premise, conditions, "the adversary meets the assumption"))
     return proof.derivation(*reached, _show(proof, theorems, statement, assumed, "the claim"))
-
-
-def _side_goal(proof: Proof, theorems: Sequence[KnownTheorem], goal: Comparison, assumed: Conditions) -> int:
-    if proof.claim.quantities(goal):
-        return _show(proof, theorems, goal, assumed, "the adversary meets the assumption")
-    names = [name for name in proof.checker.setting.facts if name.endswith("is a bit")]
-    names += [f"adversary: {name}" for name in proof.adversary if name in str(goal)]
-    return proof.add(ProofStep(goal, "the adversary's move is allowed", tuple(map(by.fact, names))))
 
 
 def _show(
@@ -82,11 +74,8 @@ def _show(
 ) -> int:
     if parts := _conjuncts(goal):
         shown = tuple(_show(proof, theorems, each, assumed, "one of the two bounds") for each in parts)
-        return proof.add(
-            ProofStep(
-                goal, reason, shown, assumed, tuple(x for each in parts for x in (each.left, each.right))
-            )
-        )
+        opaque = tuple(x for each in parts for x in (each.left, each.right))
+        return proof.add(ProofStep(goal, reason, shown, assumed, opaque))
     samples = AssumedValues(proof.claim, assumed)
     theorems = [each for each in theorems if not any(c.negated() in assumed for c in each.bound.conditions)]
     for chosen in samples.choices(theorems, goal):

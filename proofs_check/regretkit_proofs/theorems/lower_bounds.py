@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
-from regretkit_proofs.kernel.derivation import Citation
+from regretkit_proofs.kernel.derivation import Citation, ProofStep
 from regretkit_proofs.kernel.setting import AFRESH
-from regretkit_proofs.theorems.basics import REGRET
+from regretkit_proofs.theorems.basics import REGRET, mean_loss
 from regretkit_reference.claim import Claim
+from regretkit_reference.formula import Comparison
 
 # The experts who have not erred include a block of `width` from `low` on, and its halves disagree.
 _SIZE = "floor(K/2**t)"
@@ -37,6 +38,13 @@ def moves(adversary: str | None, claim: Claim) -> dict[str, str]:
         side = "(1 - guess(t))" if claim.algorithm == "any-deterministic" else "coin(t)"
         return {"advice": _UPPER_HALF, "outcome": f"{_LIVE}*{side}"}
     return {"advice": "min(i, 1)", "outcome": "1 - guess(t)" if adversary == "contrary" else "coin(t)"}
+
+
+def allowed(proof: Proof, goal: Comparison) -> int:
+    """The step for a goal which says that one of those moves is in range."""
+    names = [name for name in proof.checker.setting.facts if name.endswith("is a bit")]
+    names += [f"adversary: {name}" for name in proof.adversary if name in str(goal)]
+    return proof.add(ProofStep(goal, "the adversary's move is allowed", tuple(map(by.fact, names))))
 
 
 def _as_played(proof: Proof) -> int:
@@ -240,13 +248,7 @@ def randomized_cost(proof: Proof) -> int:
         opaque=["advice(t, i)", "live(t)"],
     )
     half = proof.step(
-        "E_t(t, loss(t)) >= live(t)/2",
-        "sum over the arms",
-        by.over_arms(each),
-        by.fact("p sums to 1"),
-        by.axiom("exchange with arms", x=paid),
-        by.conditioned(by.fact("loss")),
-        opaque=["live(t)"],
+        "E_t(t, loss(t)) >= live(t)/2", "sum over the arms", *mean_loss(proof, each), opaque=["live(t)"]
     )
     total = *by.in_total(half, "loss(t)"), by.fact("cost")
     return proof.step("cost >= min(T, floor(log2(K)))/2", "sum over the rounds", splits, *total)

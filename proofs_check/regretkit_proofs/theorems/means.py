@@ -22,9 +22,8 @@ def gaps(proof: Proof) -> tuple[int, int]:
 
 def _exchanged(x: str) -> tuple[Inference, Inference]:
     """The sum over the arms of x's expected total is the expected total of its sum."""
-    return by.expected(by.axiom("exchange of sums", x=x)), by.axiom(
-        "expectation of a sum", x=f"sum_t(T, {x})"
-    )
+    sums = by.expected(by.axiom("exchange of sums", x=x))
+    return sums, by.axiom("expectation of a sum", x=f"sum_t(T, {x})")
 
 
 def all_pulls(proof: Proof) -> int:

@@ -7,7 +7,7 @@ in which it is arm i.
 from regretkit_proofs.drafting import by
 from regretkit_proofs.drafting.proof import Proof
 from regretkit_proofs.kernel.derivation import Inference
-from regretkit_proofs.theorems.basics import distribution
+from regretkit_proofs.theorems.basics import distribution, p_at_most_1
 from regretkit_proofs.theorems.inequalities import for_a_bit, tangent
 
 _MISSED, _FACTOR = "Z(t - 1, i)*(1 - p(t, i))", "1 + 2*edge*{}*(1 - 2*c(t, i))"
@@ -18,6 +18,7 @@ class _Likelihood:
     def __init__(self, proof: Proof) -> None:
         self.proof, self.is_bandit = proof, proof.claim.game == "bandit"
         self.seen = "same(i, arm(t))" if self.is_bandit else "1"
+        self.sights = "1" if self.is_bandit else "K"  # how many costs the learner sees in a round
         self.sees = [by.axiom("indicator", a="arm(t)")] * self.is_bandit
         proof.let("factor(t, i)", _FACTOR.format(self.seen))
         proof.let("evidence(t, i)", "sum_t(t, log(factor(t, i)))")
@@ -116,7 +117,7 @@ def _divergence(likelihood: _Likelihood) -> Inference:
     )
     one = [by.expected(by.axiom("one arm", a="arm(t)")), by.axiom("expectation of a sum", x=seen)]
     return proof.induction(
-        f"sum_i(E(evidence(t, i))) == t*{_sights(likelihood)}*drift(edge)",
+        f"sum_i(E(evidence(t, i))) == t*{likelihood.sights}*drift(edge)",
         "add up the rounds",
         [*likelihood.small, by.over_arms(by.expected(likelihood.none))],
         [by.over_arms(by.expected(likelihood.added)), by.over_arms(each), *one * likelihood.is_bandit],
@@ -124,17 +125,9 @@ def _divergence(likelihood: _Likelihood) -> Inference:
     )
 
 
-def _sights(likelihood: _Likelihood) -> str:
-    """How many costs the learner sees in a round."""
-    return "1" if likelihood.is_bandit else "K"
-
-
 def by_divergence(proof: Proof) -> int:
     likelihood, p = _Likelihood(proof), distribution(proof)
-    divergence, sights = by.earlier(_divergence(likelihood)), _sights(likelihood)
-    at_most_1 = proof.step(
-        "p(t, i) <= 1", "a probability", by.least(p.sign), by.axiom("one summand", x="p(t, i)"), p.total
-    )
+    divergence, sights = by.earlier(_divergence(likelihood)), likelihood.sights
     concave = proof.step("log(2 - 4*y/3) >= log(2) - y*log(3) if 0 <= y <= 1", "log lies above its chord")
     variational = proof.step(
         "exp(x)*(2 - 4*y/3) >= 1 + x + log(2) - y*log(3)",
@@ -146,7 +139,7 @@ def by_divergence(proof: Proof) -> int:
         f"{_MISSED} >= 3*(1 + evidence(t - 1, i) + log(2) - p(t, i)*log(3))/4 - Z(t - 1, i)/2",
         "in each run",
         p.sign,
-        at_most_1,
+        p_at_most_1(proof),
         by.at(variational, x="evidence(t - 1, i)", y="p(t, i)"),
     )
     each = proof.step(
@@ -218,14 +211,11 @@ def by_second_moment(proof: Proof) -> int:
     )
     near = proof.step("4*edge**2*T <= log(K)/2", "by its formula", _EDGE, opaque=["log(K)"])
     small = proof.step("exp(4*edge**2*(t - 1)) <= sqrt(K)", "t is at most T", near)
-    at_most_1 = proof.step(
-        "p(t, i) <= 1", "a probability", by.least(p.sign), by.axiom("one summand", x="p(t, i)"), p.total
-    )
     run = proof.step(
         f"{_MISSED} >= Z(t - 1, i) - Z(t - 1, i)**2/(1.7*K) - 0.425*K*p(t, i)",
         "a product is at most a mean of squares",
         p.sign,
-        at_most_1,
+        p_at_most_1(proof),
         opaque=["Z(t - 1, i)"],
     )
     each = proof.step(
