@@ -347,3 +347,72 @@ def test_an_argument_under_another_name_is_inferred_and_rewards_need_no_wrapper(
 
     report = regretkit.check(Renamed, "hedge", lr=0.3, checks=["rule"], budget=AMPLE)
     assert (report.verdict, str(report.identified)) == ("pass", "Hedge, eta = 0.3, on rewards")
+
+
+@pytest.mark.slow
+def test_constants_that_stand_in_for_each_other_are_found_from_choices():
+    class Discounted:
+        def __init__(self, arms):
+            self.counts, self.gains = np.zeros(arms), np.zeros(arms)
+
+        def select_arm(self):
+            if not self.counts.all():
+                return int(self.counts.argmin())
+            bonus = 2 * np.sqrt(2 * log(self.counts.sum()) / self.counts)
+            return int(np.argmax(self.gains / self.counts + bonus))
+
+        def update(self, arm, reward):
+            self.counts, self.gains = 0.95 * self.counts, 0.95 * self.gains
+            self.counts[arm] += 1
+            self.gains[arm] += reward
+
+    rule = {
+        "game": "bandit",
+        "start": ["n(i) = 0", "s(i) = 0"],
+        "play": [
+            "p(i) = leader(s(i)/n(i) - 2*sqrt(xi*log(max(sum_i(n(i)), 1))/n(i)) if n(i) > 0 else -1000)"
+        ],
+        "update": ["n(i) = g*n(i) + drawn(i)", "s(i) = g*s(i) + drawn(i)*seen"],
+        "parameters": {"g": {"default": "99/100", "given": "0 < g <= 1"}, "xi": "3/5"},
+    }
+    report = regretkit.check(Discounted, rule, checks=["rule"], budget=AMPLE)
+    assert (report.verdict, report.identified.parameters) == ("pass", {"g": "0.95", "xi": "2"})
+
+
+@pytest.mark.slow
+def test_a_learner_that_never_explores_its_first_arm_fails():
+    class Skipping:
+        def __init__(self, arms, epsilon, untried, seed):
+            self.means, self.counts = np.full(arms, float(untried)), np.zeros(arms)
+            self.epsilon, self.random = epsilon, random.Random(seed)
+
+        def select_arm(self):
+            if self.random.random() < self.epsilon:
+                return self.random.randrange(1, len(self.means))
+            return int(self.means.argmin())
+
+        def update(self, arm, cost):
+            self.counts[arm] += 1
+            self.means[arm] += (cost - self.means[arm]) / self.counts[arm]
+
+    assert only("rule", Skipping, "epsilon-greedy").verdict == "fail"
+
+
+def test_trials_on_which_the_rule_goes_wrong_add_up_to_no_pass():
+    class Settles:
+        def __init__(self, arms):
+            self.arms, self.rounds = arms, 0
+
+        def probabilities(self):
+            return np.full(self.arms, 1 / self.arms) if self.rounds < 10 else np.eye(self.arms)[0]
+
+        def update(self, costs):
+            self.rounds += 1
+
+    late_slip = {
+        "game": "full",
+        "start": ["L(i) = 0"],
+        "play": ["p(i) = 1/K if t <= 10 else proportional(-1 - L(i))"],
+        "update": ["L(i) = L(i) + c(i)"],
+    }
+    assert only("rule", Settles, late_slip).verdict == "inconclusive"

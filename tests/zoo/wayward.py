@@ -217,3 +217,49 @@ class CloseTiesUCB:
     def update(self, arm, reward):
         self.counts[arm] += 1
         self.sums[arm] += reward
+
+
+@correct("second-order.toml")
+class SecondOrder:
+    def __init__(self, arms, eta):
+        self.scores, self.eta = np.zeros(arms), eta
+
+    def probabilities(self):
+        return softmax(self.scores)
+
+    def update(self, costs):
+        regrets = self.eta * (self.probabilities() @ costs - np.array(costs))
+        self.scores += regrets - regrets**2
+
+
+@faulty("second-order.toml", "numerics")
+class UnshiftedSecondOrder(SecondOrder):
+    """Does not subtract the best score, which falls only while its favourite is charged."""
+
+    def probabilities(self):
+        weights = np.exp(self.scores)
+        return weights / weights.sum()
+
+
+@correct("momentum.toml")
+class Momentum:
+    def __init__(self, arms, eta, momentum=0.9):
+        self.point, self.velocity = np.full(arms, 1 / arms), np.zeros(arms)
+        self.eta, self.momentum = eta, momentum
+
+    def probabilities(self):
+        return self.point
+
+    def update(self, costs):
+        self.velocity = self.momentum * self.velocity + costs
+        self.point = self.on_simplex(self.point - self.eta * self.velocity)
+
+    on_simplex = staticmethod(projected)
+
+
+@faulty("momentum.toml", "rule")
+class RescaledMomentum(Momentum):
+    """Rescales where it should project, which a momentum above 1 comes nearest to explaining."""
+
+    def on_simplex(self, point):
+        return point.clip(1e-300) / point.clip(1e-300).sum()

@@ -10,7 +10,7 @@ from functools import partial
 
 from regretkit_reference.effort import Budget, Progress
 from regretkit_reference.errors import InputError, OutOfTime
-from regretkit_validation.attacks.guarantee import check_guarantee
+from regretkit_validation.attacks.guarantee import check_guarantee, may_have_bound
 from regretkit_validation.diagnosis.naming import UNSTATED
 from regretkit_validation.foreign import Implementation, Target
 from regretkit_validation.foreign.implementation import value_text
@@ -118,19 +118,20 @@ class Examination:
             return done["rule"].verdict == "pass" if guessed else done["rule"].verdict != "fail"
 
         parts: list[tuple[CheckName, float, Callable[[Budget], Check | None]]] = [
-            ("rule", 0.4, partial(check_rule, subject)),
+            ("rule", 0.55 if subject.by_chance else 0.4, partial(check_rule, subject)),
             ("numerics", 0.75, lambda budget: check_numerics(subject, follows(), budget)),
         ]
         if subject.implementation.samples:
             parts.append(("sampler", 0.75, lambda budget: check_sampler(subject, follows(), budget)))
         # An attack that may succeed needs its time more than the numerics do; one that should not comes last.
-        parts.insert(len(parts) if self.request.bound is None else 1, ("guarantee", 0.6, guarantee))
+        if may_have_bound(subject):
+            parts.insert(len(parts) if self.request.bound is None else 1, ("guarantee", 0.6, guarantee))
         parts = [part for part in parts if part[0] == "rule" or part[0] in self.wanted]
         for name, share, part in parts:
             self.progress(f"checking the {name}")
             try:
                 subject.budget.check()
-                check = part(subject.budget.share(0.9 if name == parts[-1][0] else share))
+                check = part(subject.budget.share(0.95 if name == parts[-1][0] else share))
             except (OutOfTime, Stalled) as error:
                 check = _cut_short(name, error, self.seconds)
             except Unstated:

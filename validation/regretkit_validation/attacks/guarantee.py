@@ -22,6 +22,12 @@ from regretkit_validation.result import Check
 LONG_GAMES = 3  # seconds for the instance that shows a tuning's weakness
 
 
+def may_have_bound(subject: Subject) -> bool:
+    if subject.request.bound is not None or subject.rule is None:
+        return subject.request.bound is not None
+    return bool(library_name(subject.rule) or theorem_about(subject))
+
+
 def check_guarantee(subject: Subject, rule: Check, executor: Executor, budget: Budget) -> Check | None:
     """`rule` is the verdict on its rule. None if there is no bound to hold it to."""
     follows = rule.verdict != "fail"

@@ -155,8 +155,7 @@ class _Gap(NamedTuple):
 
 
 def _gap(setting: SizedRule, records: Sequence[Rounds], precision: Precision) -> _Gap:
-    bands = [Follower(setting, precision, estimating=True).bands(record) for record in records]
-    band = Band(*map(np.concatenate, zip(*bands, strict=True)))
+    band = Band.joined(Follower(setting, precision, estimating=True).bands(record) for record in records)
     shown = np.concatenate([record.shown for record in records])
     if records[0].shows == "draw":
         distance = shown * (band.high < 0.6)  # only a rule that is sure of the draws explains them

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from regretkit_reference.effort import Budget
 from regretkit_reference.formula import Term
 from regretkit_validation.foreign.rounds import Array, Rounds
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.setting import SizedRule, constant
-from regretkit_validation.scenarios.values import is_whole
+from regretkit_validation.scenarios.values import is_share, is_whole
 
 FIRST_ROUNDS = 8  # the fewest from which anything is inferred
 VAGUE = 0.3  # a slack above which a constant is not known
@@ -21,6 +23,7 @@ HOPELESS = 1e-3  # a mean square misfit that no tolerance covers
 FEW = 3
 RESTARTS = 0.05, 0.7, 4.0  # a share such as x*(1 - x) has a false twin, in which the grid may land
 LOGS = -70, math.log(2e3)  # past this, a constant only imitates the limit that is another rule
+EVOLVED = 7.0  # the largest logarithm, either way, in a search of all the constants at once
 FLOOR = 1e-3  # added to probabilities before their logarithms are compared
 # In nats: what one impossible choice costs, and what a likely set of values spans.
 IMPOSSIBLE, LIKELY = 30.0, 25.0
@@ -60,6 +63,25 @@ class ConstantSearch:
                 self._choose(x, self.values[x] * 1.25 ** (np.array(sorted(range(-150, 151), key=abs)) / 150))
         if smooth := [x for x in self.values if self._is_smooth(x)]:
             self._slack = self._least_squares(smooth, RESTARTS if grid is GRID else ())
+
+    def evolve(self, budget: Budget) -> None:
+        """All at once, by differential evolution. A share goes by its odds, so that 0.999 is within reach."""
+        from scipy.optimize import differential_evolution
+
+        shares = [constant(name) for name, each in self.guess.rule.parameters.items() if is_share(each)]
+
+        def values(logs: Array) -> dict[Term, float]:
+            odds = zip(self.values, np.exp(logs).tolist(), strict=True)
+            return {x: value / (1 + value) if x in shares else value for x, value in odds}
+
+        def is_over(intermediate_result: Any) -> bool:
+            return budget.spent or bool(intermediate_result.fun < 1)
+
+        bounds = [(-EVOLVED, EVOLVED)] * len(self.values)
+        best = differential_evolution(
+            lambda logs: self.score(values(logs)), bounds, tol=1e-4, seed=0, callback=is_over, polish=False
+        )
+        self.values = values(best.x)
 
     def contradictions(self) -> int:
         """The choices that the rule never makes, at the values so far."""

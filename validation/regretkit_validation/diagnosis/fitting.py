@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 
@@ -19,10 +18,12 @@ from regretkit_validation.diagnosis.constants import (
     is_choice,
 )
 from regretkit_validation.diagnosis.guesses import plain_guesses, scheduled_guesses, to_find
+from regretkit_validation.diagnosis.naming import shortest
 from regretkit_validation.foreign.rounds import Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.setting import SizedRule, constant
+from regretkit_validation.scenarios.rehearsal import is_sound
 from regretkit_validation.scenarios.values import is_whole
 
 OPENING = 32  # rounds, on which most guesses already fail
@@ -38,6 +39,7 @@ class Fit:
     complete: bool  # whether it explains them all, with bands narrow enough to mean something
     sharp: int = 0  # of those held
     misfit: float = math.inf  # the sum of squares; of choices, the negative log likelihood
+    unsure: bool = False  # whether other values, which would be complete, may have been missed
 
     @property
     def pinned(self) -> bool:
@@ -56,13 +58,19 @@ def fits(
     known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget = UNLIMITED
 ) -> Iterator[Fit]:
     """Of one rule, under each guess at the parameters that `known` lacks."""
+    yield from _plain_fits(known, records, precision, budget)
+    for guess in scheduled_guesses(known):
+        budget.check()
+        yield fit(guess, records, precision)
+
+
+def _plain_fits(
+    known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget
+) -> Iterator[Fit]:
     for guess in plain_guesses(known):
         budget.check()
         yield (found := fit(guess, records, precision))
         yield from _with_a_period(found, records, precision)
-    for guess in scheduled_guesses(known):
-        budget.check()
-        yield fit(guess, records, precision)
 
 
 def _with_a_period(found: Fit, records: Sequence[Rounds], precision: Precision) -> Iterator[Fit]:
@@ -89,6 +97,7 @@ def best(candidates: Iterable[Fit], by_likelihood: bool = False) -> Fit:
         return min(complete, key=lambda each: each.misfit + PER_CONSTANT * len(each.setting.slack))
     # A guess with more constants always comes a little nearer, so it must do clearly better.
     seen = [each for each in seen if not each.setting.free] or seen
+    seen = [each for each in seen if is_sound(each.setting)] or seen
     longest, least = max(each.sharp for each in seen), min(each.misfit for each in seen)
     if longest >= FIRST_ROUNDS * 2:
         return next(each for each in seen if each.sharp >= 0.9 * longest)
@@ -133,11 +142,15 @@ def _fit(
     with np.errstate(all="ignore"):
         search = ConstantSearch(guess, unknown, records, precision)
         search.run(grid)
-        # It must explain the play at the values found: their slack could explain much more.
-        found = explained(replace(guess.at(search.values), slack={}), records, precision)
-        kept = found.held == sum(map(len, records))
-        slack = search.slack() if kept else dict.fromkeys(unknown, 0.0)
-        return replace(found, setting=replace(found.setting, slack=slack), misfit=search.score(search.values))
+        return _judged_at(search)
+
+
+def _judged_at(search: ConstantSearch) -> Fit:
+    """It must explain the play at the values found: their slack could explain much more."""
+    found = explained(replace(search.guess.at(search.values), slack={}), search.records, search.precision)
+    kept = found.held == sum(map(len, search.records))
+    slack = search.slack() if kept else dict.fromkeys(search.values, 0.0)
+    return replace(found, setting=replace(found.setting, slack=slack), misfit=search.score(search.values))
 
 
 def refit(like: SizedRule, records: Sequence[Rounds], precision: Precision) -> Fit:
@@ -145,21 +158,31 @@ def refit(like: SizedRule, records: Sequence[Rounds], precision: Precision) -> F
     return fit(replace(like, slack={}), records, precision, list(like.slack))
 
 
-def rounded_to(
-    arguments: Iterable[float], found: Fit, records: Sequence[Rounds], precision: Precision
-) -> Fit:
-    """Where the fit cannot tell a constant from one of the learner's own arguments, that is its value."""
-    for value, (x, slack) in product(arguments, found.setting.slack.items()):
-        fitted, setting = found.setting.constants[x], found.setting
-        if not (found.complete and isinstance(fitted, float) and slack < 1):
-            continue
-        exact = replace(setting.at({x: value}), slack={**setting.slack, x: 0.0})
-        if (
-            fitted / (1 + slack) <= value <= fitted * (1 + slack)
-            and explained(exact, records, precision).complete
-        ):
-            found = replace(found, setting=exact)
-    return found
+def mended(
+    setting: SizedRule, names: Sequence[str], records: Sequence[Rounds], precision: Precision, budget: Budget
+) -> Fit | None:
+    """With one of several parameters found anew, since the others may be right."""
+    for rest in map(setting.without, names if len(names) > 1 and not setting.free else ()):
+        for found in _plain_fits(rest, records, precision, budget):
+            if found.complete:
+                return replace(
+                    found, setting=replace(found.setting, slack={**rest.slack, **found.setting.slack})
+                )
+    return None
+
+
+def jointly(known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget) -> Fit:
+    """Choices give no slope, so constants that stand in for each other cannot be found one at a time."""
+    unknown = {name: constant(name) for name in known.rule.parameters if name not in known.formulas}
+    guess = replace(known, formulas={**known.formulas, **unknown})
+    with np.errstate(all="ignore"):
+        search = ConstantSearch(guess, list(unknown.values()), records, precision)
+        search.evolve(budget)
+        found = _judged_at(search)
+    # People write short numbers, and a slack in each would leave most choices open.
+    short = {x: float(shortest(value, found.setting.slack[x])) for x, value in search.values.items()}
+    exact = explained(replace(guess.at(short), slack=dict.fromkeys(short, 0.0)), records, precision)
+    return exact if exact.complete else found
 
 
 def has_three_levels(rounds: Rounds) -> bool:

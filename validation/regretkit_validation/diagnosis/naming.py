@@ -18,6 +18,11 @@ UNSURE = (
     "its draws do not follow the rule at the likeliest parameters, but this rule is so sensitive that others "
     "might do; give them with --set"
 )
+UNSEARCHED = (
+    "its choices do not follow the rule at any parameters that were tried, but the kit could not rule out "
+    "all the others; give them with --set"
+)
+UNPINNED = "other parameters might explain that, but would explain almost any play; give them with --set"
 UNSTATED = (
     "it follows the rule only if a parameter changes from round to round in a way of its own; "
     "state the schedule, as a formula in K, T and t"

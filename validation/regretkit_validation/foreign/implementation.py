@@ -21,7 +21,7 @@ MAX_ARMS = CELLS // 2 - 2
 # In place of a round's costs, or its outcome: whatever is worst for what the learner is about to play.
 AGAINST = np.nan
 
-# Its own name for a setting, if it needs an argument of this name; in lower case, without underscores.
+# Its own name for a setting, if it takes an argument of this name; in lower case, without underscores.
 _OTHER_NAMES = {
     "arms": re.compile(r"(n|nb|num|numberof)?(arms|actions|experts)|[knd]"),
     "horizon": re.compile(r"(n|nb|num)?(rounds|steps)|timehorizon|t"),
@@ -119,7 +119,9 @@ class Implementation:
             self.arms = self._experts(settings)
 
     def _own_names(self, description: dict[str, Any]) -> dict[str, str]:
-        unknown = [name for name in description["needs"] if name not in self.first]
+        # With a default, k, T or steps may well stand for something else.
+        optional = (name for name in description["defaults"] if len(name) > 1 and "steps" not in name)
+        unknown = [name for name in (*description["needs"], *optional) if name not in self.first]
         found = {}
         for setting, spellings in _OTHER_NAMES.items():
             names = (name for name in unknown if spellings.fullmatch(name.lower().replace("_", "")))

@@ -113,6 +113,10 @@ def followed(setting: SizedRule, records: Iterable[Rounds], precision: Precision
             yield part
 
 
+def whole_band(setting: SizedRule, record: Rounds, precision: Precision) -> Band:
+    return Band.joined(part.band for part in followed(setting, [record], precision))
+
+
 def _step_by_step(blunt: Stretch, before: Follower, after: Follower) -> Stretch:
     """The same rounds, each judged from the last. What that shows of the state sharpens the later bands."""
     if not (reading := stepwise(before.setting.rule)):

@@ -1,7 +1,7 @@
 """The band in which each probability must lie, from running the rule on what the learner saw and reported."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -46,6 +46,10 @@ class Band(NamedTuple):
 
     low: Array
     high: Array
+
+    @classmethod
+    def joined(cls, bands: Iterable["Band"]) -> "Band":
+        return cls(*map(np.concatenate, zip(*bands, strict=True)))
 
     @property
     def middle(self) -> Array:

@@ -4,7 +4,7 @@ from itertools import chain
 
 from regretkit_reference.effort import Budget
 from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
-from regretkit_validation.diagnosis.naming import UNKNOWN, UNSTATED, idle_text
+from regretkit_validation.diagnosis.naming import UNKNOWN, UNSEARCHED, UNSTATED, idle_text
 from regretkit_validation.live.departures import verdict_on
 from regretkit_validation.live.learning import blindness, idleness
 from regretkit_validation.live.omissions import Omissions
@@ -39,6 +39,10 @@ def check_rule(subject: Subject, budget: Budget) -> Check:
     failed = _steered(subject, session) if subject.by_chance else session.first_failure(rule_plans(subject))
     if failed:
         return verdict_on("rule", subject, failed)
+    if subject.rates and not subject.rates.complete:
+        return Check(
+            "rule", "inconclusive", UNSEARCHED
+        )  # the probe, on which no value would do, is one trial
     if subject.implementation.picker:
         return session.concluded("its draws follow the rule")
     accuracy = "" if subject.precision.choices_only else f", to {subject.precision.name} accuracy,"
@@ -51,7 +55,7 @@ def _steered(subject: Subject, session: Session) -> PlayedTrial | None:
     for run in session.runs(chain(rule_plans(subject), omissions.plans(session.budget))):
         if run.finding:
             return run
-        omissions.strike(run)
+        omissions.runs.append(run)
     if lines := omissions.untold:
         session.missed[f"a trial that tells the rule from `{lines}`"] = "their draws differ too little"
     return None

@@ -19,13 +19,13 @@ from regretkit_reference.arithmetics.shaken import Shaken
 from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, Undecided
 from regretkit_validation.foreign.rounds import Array, Rounds
-from regretkit_validation.judge.judging import followed, judged
+from regretkit_validation.judge.judging import judged, whole_band
 from regretkit_validation.judge.precision import Precision
 from regretkit_validation.judge.setting import SizedRule
 from regretkit_validation.scenarios.rehearsal import tuned_as
 
 LONGEST = 5000  # rounds
-ALIKE = 1e-6  # in a probability
+ALIKE, DRIFT = 1e-6, 1e-12  # in a probability, and in their sum
 
 
 def rejects_a_control(setting: SizedRule, record: Rounds, precision: Precision, budget: Budget) -> bool:
@@ -39,7 +39,7 @@ def rejects_a_control(setting: SizedRule, record: Rounds, precision: Precision, 
 
 
 def _moves(setting: SizedRule, record: Rounds, arithmetic: Floating) -> Iterator[Array]:
-    """It ends where a float runs out, since a learner whose weights do the same is at fault."""
+    """It ends where a float runs out or its sum drifts off, since a learner that does so is at fault."""
     with suppress(FloatingPointError, InputError, Undecided):
         tuned = tuned_as(setting)
         program = Program.as_written(tuned.rule, tuned.parameters, setting.arms, setting.horizon)
@@ -53,7 +53,7 @@ def _moves(setting: SizedRule, record: Rounds, arithmetic: Floating) -> Iterator
                 else:
                     move = learner.distribution()
                     feedback = (costs[:, None],) if record.game == "full" else (record.arms[t], costs)
-                if not np.isfinite(move).all():
+                if not (np.isfinite(move).all() if record.game == "advice" else abs(move.sum() - 1) < DRIFT):
                     return
                 learner = learner.after(*feedback)
             yield np.ravel(move)
@@ -61,9 +61,7 @@ def _moves(setting: SizedRule, record: Rounds, arithmetic: Floating) -> Iterator
 
 def _is_rejected(setting: SizedRule, record: Rounds, played: Array, precision: Precision) -> bool:
     if record.shows == "draw":
-        bands = (part.band for part in followed(setting, [record], precision))
-        low, high = map(np.concatenate, zip(*bands, strict=True))
-        return bool((abs(played - played.clip(low, high)) > ALIKE).any())
+        return bool((abs(played - played.clip(*whole_band(setting, record, precision))) > ALIKE).any())
     if record.game == "advice":
         control = replace(record, predictions=played[:, 0])
     else:

@@ -8,7 +8,7 @@ from regretkit_reference.algorithms import Rule
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.diagnosis.breakdowns import DOUBLE_EDGE
 from regretkit_validation.diagnosis.fitting import best, fits
-from regretkit_validation.diagnosis.naming import UNKNOWN, UNSURE, nearest_text
+from regretkit_validation.diagnosis.naming import UNKNOWN, UNSEARCHED, UNSURE, nearest_text
 from regretkit_validation.diagnosis.stillness import last_change
 from regretkit_validation.judge.tape import reads_own_play
 from regretkit_validation.live import recognition
@@ -35,6 +35,8 @@ def verdict_on(name: CheckName, subject: Subject, failed: PlayedTrial) -> Check:
         return Check.failed(name, shared_state(subject, failed))
     if failed.finding and failed.finding.error_probability and _is_sensitive(subject):
         return Check(name, "inconclusive", UNSURE)
+    if subject.rates and subject.rates.unsure and not failed.fault:
+        return Check(name, "inconclusive", UNSEARCHED)
     disturbed = _disturbed(subject, failed)
     if failed.trial.side_by_side and not disturbed:
         failed = replace(failed, trial=replace(failed.trial, catches=""))

@@ -18,6 +18,7 @@ from regretkit_validation.scenarios.pace import has_weights
 ENOUGH = 2048  # rounds without a response, for a verdict
 LENGTHS = 64, ENOUGH, 140_000  # the last is for a learner that explores, or fills a batch, for long
 BY_CHANCE = 100  # so few draws may all be the same
+UNLUCKY = 25  # draws of other arms that were due, of which a learner may yet make none
 MOST_SECONDS = 6
 NEGLIGIBLE, STILL = 1e-13, 1e-6
 
@@ -98,7 +99,8 @@ def blindness(subject: Subject, run: PlayedTrial) -> Check | None:
         return None
     if trial.setting and not trial.setting.free:
         likeliest = Follower(trial.setting, subject.precision, estimating=True).bands(record).middle
-        if abs(likeliest - record.shown)[-trial.closing :].max() < STILL:
+        gaps = abs(likeliest - record.shown)[-trial.closing :].max(axis=1)
+        if gaps.sum() < UNLUCKY if subject.by_chance else gaps.max() < STILL:
             return None  # so does its rule
     closing = replace(trial.only(slice(-trial.closing, None)), setting=None)
     fresh = subject.run(closing, subject.budget.share(0.2)).record

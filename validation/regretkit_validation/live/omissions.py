@@ -17,7 +17,7 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.errors import InputError, OutOfTime
 from regretkit_validation.diagnosis.changes import Change, changes
 from regretkit_validation.foreign.rounds import Array
-from regretkit_validation.judge.judging import followed
+from regretkit_validation.judge.judging import whole_band
 from regretkit_validation.judge.replay import Band, Follower
 from regretkit_validation.judge.sampler import KNOWN
 from regretkit_validation.live.plans import PlannedTrial, gentle
@@ -40,17 +40,21 @@ class Omissions:
     def __init__(self, subject: Subject) -> None:
         assert subject.rule is not None
         self.subject = subject
+        self.runs: list[PlayedTrial] = []  # those that it has passed, and that are yet to be weighed
         found = changes(subject.rule, amounts=False)
         self._untold = {change: 0.0 for change in found if change.slip.endswith("is missing")}
 
-    def strike(self, run: PlayedTrial) -> None:
-        for change, distance in self._distances(run).items():
-            self._untold[change] = max(self._untold[change], distance)
-            if distance >= TELLING:
-                del self._untold[change]
+    def _strike_off(self) -> None:
+        while self.runs:
+            for change, distance in self._distances(self.runs.pop(0)).items():
+                self._untold[change] = max(self._untold[change], distance)
+                if distance >= TELLING:
+                    del self._untold[change]
 
     def plans(self, budget: Budget) -> Iterator[PlannedTrial]:
-        """Each must be played, and its run struck off, before the next is asked for."""
+        """Each must be played, and put in `runs`, before the next is asked for."""
+        self._strike_off()
+        budget = budget.share(0.5)
         forecasts: dict[Change, tuple[float, Trial]] = {}
         with suppress(OutOfTime, Stalled):
             for trial in self._candidates():
@@ -64,7 +68,8 @@ class Omissions:
         for _ in range(MOST_TRIALS):
             if left := [change for change in forecasts if change in self._untold]:
                 _, trial = forecasts.pop(max(left, key=lambda change: forecasts[change][0]))
-                yield PlannedTrial(trial.about, partial(_renamed, trial))
+                yield PlannedTrial(trial.about, partial(_renamed, trial), required=False)
+                self._strike_off()
 
     @property
     def untold(self) -> str | None:
@@ -86,8 +91,7 @@ class Omissions:
         setting, record, precision = run.trial.setting, run.record, self.subject.precision
         if not (setting and record and self._untold):
             return {}
-        bands = (part.band for part in followed(setting, [record], precision))
-        band, found = Band(*map(np.concatenate, zip(*bands, strict=True))), {}
+        band, found = whole_band(setting, record, precision), {}
         for change in self._untold:
             with suppress(InputError, KeyError):  # a change may make no rule
                 changed = Follower(replace(setting, rule=change.rule), precision, estimating=True)

@@ -10,8 +10,8 @@ import numpy as np
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.formula.vocabulary import is_timed
-from regretkit_validation.diagnosis.constants import is_choice
-from regretkit_validation.diagnosis.fitting import Fit, best, explained, fits, rounded_to
+from regretkit_validation.diagnosis.constants import LIKELY, is_choice
+from regretkit_validation.diagnosis.fitting import Fit, best, explained, fit, fits, jointly, mended
 from regretkit_validation.diagnosis.guesses import renamed_guesses
 from regretkit_validation.diagnosis.naming import ANY
 from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Rounds
@@ -23,6 +23,7 @@ from regretkit_validation.scenarios.values import chosen, is_whole
 
 FIRST_SIZE, FIRST_STRENGTH = (4, 1000), 0.125
 STRENGTHS = 2.0, 1.0, 0.5, 0.4
+SEARCHING = 5.0  # seconds at most
 
 Arguments = Mapping[str, Any]  # beyond the arms, the horizon and the seed
 
@@ -97,11 +98,24 @@ class Parameters:
         arguments = {**self.implementation.defaults, **supplied}
         spare = arguments.keys() - {*self.controlled, *FIRST_SETTINGS}
         own = [float(arguments[name]) for name in sorted(spare) if not np.ndim(arguments[name])]
-        found = best(fits(known, records, precision, self.implementation.budget))
-        if found.complete:
-            return rounded_to(own, found, records, precision) if is_choice(records[0]) else found
-        guesses = (explained(guess, records, precision) for guess in renamed_guesses(known, own))
-        return next((each for each in guesses if each.complete), found)
+        budget, renamed = self.implementation.budget, renamed_guesses(known, own)
+        found = best(fits(known, records, precision, budget))
+        if is_choice(records[0]):
+            # Many values fit some choices, so its own are taken unless they are clearly less likely.
+            exact = [each for guess in renamed if (each := fit(guess, records, precision)).complete]
+            likeliest = min(exact, key=lambda each: each.misfit, default=found)
+            found = likeliest if not found.complete or likeliest.misfit < found.misfit + LIKELY else found
+        elif not found.complete:
+            guesses = (explained(guess, records, precision) for guess in renamed)
+            found = next((each for each in guesses if each.complete), found)
+        if found.complete or not self.request.rule or len(self.inferred) < 2:
+            return found
+        if other := mended(found.setting, self.inferred, records, precision, budget):
+            return other
+        if not is_choice(records[0]):
+            return found
+        other = jointly(known, records, precision, budget.share(0.25, SEARCHING))
+        return other if other.complete else replace(found, unsure=True)
 
     def texts(self) -> dict[str, str]:
         return {name: str(self.given.get(name, ANY)) for name in self.names}

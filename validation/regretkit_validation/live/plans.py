@@ -153,9 +153,9 @@ def _cost_plans(subject: Subject) -> Iterator[PlannedTrial]:
         nearly_tied = inputs.constant([0.5 + NEAR_TIE, 0.5])
         yield PlannedTrial("totals that nearly tie", partial(ordinary, subject, nearly_tied, 2, 12, 0.3))
     if subject.implementation.picker:
-        yield PlannedTrial(
-            "a constant gap", partial(ordinary, subject, inputs.constant([0.25, 0.75]), 3, 4000, 0.01)
-        )
+        # A slip in an index spares the first arm or the last, so both must be explored.
+        middle_is_best = inputs.constant([0.75, 0.25, 0.75])
+        yield PlannedTrial("a constant gap", partial(ordinary, subject, middle_is_best, 3, 4000, 0.01))
         yield PlannedTrial("a lasting tie", partial(ordinary, subject, inputs.constant([0]), 3, 4000, 0.01))
     if subject.by_chance:
         # A free arm has no estimate that could magnify an error, so the bands stay narrow.

@@ -8,9 +8,9 @@ import numpy as np
 
 from regretkit_reference.formula import Call
 from regretkit_validation.diagnosis.constants import FIRST_ROUNDS
-from regretkit_validation.diagnosis.fitting import Fit, explained, fit, has_three_levels, refit
-from regretkit_validation.diagnosis.guesses import free_guesses, plain_guesses
-from regretkit_validation.diagnosis.naming import parameter_texts, tuning
+from regretkit_validation.diagnosis.fitting import Fit, explained, has_three_levels, mended, refit
+from regretkit_validation.diagnosis.guesses import free_guesses
+from regretkit_validation.diagnosis.naming import UNPINNED, parameter_texts, tuning
 from regretkit_validation.foreign import Declined, Rounds
 from regretkit_validation.judge.judging import judged
 from regretkit_validation.judge.setting import SizedRule
@@ -50,6 +50,7 @@ class Rates:
             not found.complete or self.first.free is not None or bench.implementation.picker is not None
         )
         self.complete = found.held == probe.rounds  # or else the probe itself shows that no value will do
+        self.unsure = found.unsure
         if not self._steady:
             self._compare_sizes()
 
@@ -122,15 +123,12 @@ class Rates:
         precision = self.bench.precision
         if like.slack and not self._is_listed and (same := refit(like, records, precision)).complete:
             return same
-        # The first probe may have left one parameter open, and pinned down the others.
-        for name in self.parameters.inferred if len(self.parameters.inferred) > 1 and not like.free else ():
-            rest = like.without(name)
-            for found in (fit(guess, records, precision) for guess in plain_guesses(rest)):
-                if found.complete:
-                    slack = {**rest.slack, **found.setting.slack}
-                    return replace(found, setting=replace(found.setting, slack=slack))
+        if found := mended(like, self.parameters.inferred, records, precision, self.bench.budget):
+            return found
         known = self.parameters.known(like.arms, like.horizon, supplied)
-        return self.parameters.fitted(known, supplied, records, precision)
+        found = self.parameters.fitted(known, supplied, records, precision)
+        self.unsure |= found.unsure
+        return found
 
     def reconsidered(self, failed: PlayedTrial) -> PlayedTrial:
         """A departure counts only if no other value or schedule explains it, together with a fresh probe."""
@@ -144,6 +142,8 @@ class Rates:
             found = self._fitted(setting, trial.supplied, [probe, record[: failed.finding.round + LATER]])
             if found.complete and not found.setting.free:
                 again = failed.against(_trusted(found, self.bench), precision)
+                if again.judgement.sharp < failed.judgement.sharp / 2:
+                    return replace(failed, finding=None, doubt=f"{failed.finding.symptom}; {UNPINNED}")
                 if not again.finding or again.finding.round > failed.finding.round + LATER:
                     self._adopt(_trusted(found, self.bench), trial)
                     return self.reconsidered(again) if again.finding else again

@@ -10,7 +10,7 @@ from regretkit_reference.effort import Budget
 from regretkit_reference.errors import OutOfTime
 from regretkit_validation.foreign import Declined
 from regretkit_validation.live.plans import PlannedTrial, TooLong
-from regretkit_validation.live.subject import Subject
+from regretkit_validation.live.subject import Excused, Subject
 from regretkit_validation.live.trial import PlayedTrial, Stalled, Trial
 from regretkit_validation.result import Check, CheckName
 
@@ -21,7 +21,7 @@ USUAL_SIZE = 20_000, 3  # the rounds and arms assumed of a trial that there was 
 class Session:
     def __init__(self, name: CheckName, subject: Subject, budget: Budget) -> None:
         self.name, self.subject, self.budget = name, subject, budget
-        self.trials = self.sharp = self.rounds = self.longest = self.widest = 0
+        self.trials = self.excused = self.sharp = self.rounds = self.longest = self.widest = 0
         self.resolution = math.inf  # of the draws, in the trial where it was finest
         self.missed: dict[str, str] = {}  # the first reason for each kind of trial
         self.complete = True  # whether every required trial was played to its end
@@ -47,6 +47,7 @@ class Session:
 
     def interrupted(self, plan: PlannedTrial, error: Exception, rounds: int, arms: int) -> None:
         if isinstance(error, Declined):
+            self.excused += isinstance(error, Excused)
             # Nobody can use it at settings that it refuses.
             self.miss(replace(plan, required=False), str(error), 0)
         elif isinstance(error, TooLong):
@@ -120,9 +121,12 @@ class Session:
         groups = groupby(self.missed, self.missed.get)
         missed = tuple(f"{'; '.join(kinds)} ({reason})" for reason, kinds in groups)
         extent = f"{self.trials} trials of up to {self.longest:,} rounds and {self.widest:,} arms"
-        drawn = self.subject.by_chance and bool(self.subject.parameters.inferred)
-        blunt = self.sharp < self.trials * (0.75 if drawn else 0.25)
+        drawn = bool(self.subject.implementation.picker and self.subject.parameters.inferred)
+        blunt = self.sharp < self.trials * (0.75 if drawn and self.subject.by_chance else 0.25)
         blunt = blunt or (self.subject.by_chance and self.resolution > COARSEST_DRAWS)
+        if self.excused > self.trials:
+            summary = "the rule itself goes wrong in most of the trials"
+            return Check(self.name, "inconclusive", summary, not_reached=missed)
         if self.name == "rule" and self.complete and blunt:
             summary = "the rule leaves so much to rounding and ties that its trials could hardly have failed"
             if drawn:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -19,12 +19,14 @@ from regretkit_validation.live.subject import Subject
 from regretkit_validation.live.trial import Stalled, Trial, rarest
 from regretkit_validation.scenarios import inputs
 from regretkit_validation.scenarios.pace import (
+    drift,
     has_exponential,
     has_weights,
     idle_cost,
     recovery,
     sets_own_rate,
     starvation,
+    unseen,
 )
 
 # Exponents past which a weight is 0 or infinite in float32, and in float64; and one past most clips.
@@ -35,6 +37,7 @@ TINY = 2.0**-20, 2.0**-28, 2.0**-34
 # In rounds. A rate that falls as the game grows must be tried as far as LATER, and a fixed one all the way.
 SOON, LATER, FAR, FURTHEST = 42_000, 140_000, 420_000, 2**22
 MOST_CELLS = 10**7
+PILOT = 6000  # rounds
 COARSE = "it goes wrong only on tiny costs: a small sum is taken for 0, or an epsilon is added to it"
 WIDE = "it goes wrong only with many arms: look for a fixed size, a narrow integer or a bit mask"
 
@@ -59,6 +62,9 @@ def stress_plans(subject: Subject) -> Iterator[PlannedTrial]:
             yield PlannedTrial(f"one round to exponent {DEEP}", partial(_steep, subject))
     yield from _widths(subject, (131, 100), (257, 200), (1025, 60))
     yield PlannedTrial("a long run", partial(_long, subject))
+    if subject.rule and subject.game == "full" and weighted and not subject.implementation.picker:
+        about = f"the favourite always charged, to exponent {DEEP}"
+        yield PlannedTrial(about, partial(_hounded, subject), required=False, whole=True)
     if weighted:
         # The course of a rate that the rule sets for itself is only a forecast.
         own_rate = subject.rule is not None and sets_own_rate(subject.rule)
@@ -205,6 +211,18 @@ def _switch(subject: Subject, about: str) -> Trial:
     return subject.trial(about, rows, FIRST_STRENGTH)
 
 
+def _hounded(subject: Subject, about: str) -> Trial | None:
+    """A charge for the variance takes all the weights down, though no level of cost does."""
+    arms = subject.arms(2)
+    trial = subject.trial(about, np.full((FAR, arms), AGAINST), QUICKLY, catches=UNDERFLOW)
+    levels = (unseen("full", inputs.repeated([[cost]], PILOT // 10, arms)) for cost in (0, 1))
+    if not trial.setting or any(drift(trial.setting, record) for record in levels):
+        return None
+    pilot = subject.run(replace(trial.only(slice(PILOT)), setting=None), subject.budget.share(0.1))
+    pace = drift(trial.setting, pilot.record) if pilot.record and pilot.is_clean else 0.0
+    return trial.only(slice(math.ceil(DEEP / pace))) if pace * FAR > DEEP else None
+
+
 def _tiny(subject: Subject, scale: float, arms: int, about: str) -> Trial:
     """A rule that is free of the costs' scale must not take a small sum for 0."""
     return ordinary(subject, inputs.scaled(inputs.noisy, scale), arms, 40, 0.5, about, catches=COARSE)
@@ -237,7 +255,9 @@ def _long(subject: Subject, about: str) -> Trial:
     rows = table(subject.random, LONG_RUN, subject.arms(7 if advice else 3))
     if advice:
         return subject.trial(about, rows, 0.004)
-    closing = LONG_RUN // 8
+    closing, middling = LONG_RUN // 8, rows == 1 / 2
+    # A total that ties with a threshold of the rule's would leave the rest of the run open.
+    rows[middling] += subject.random.uniform(-0.01, 0.01, middling.sum())
     if _has_weights(subject):
         rows[:200, 0] = 0  # a lead that must never be forgotten
     elif subject.game == "bandit":

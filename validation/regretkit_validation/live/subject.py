@@ -34,6 +34,10 @@ from regretkit_validation.scenarios.rehearsal import misplay
 CONTROLS = 4.0  # seconds at most
 
 
+class Excused(Declined):
+    """The learner left the rule, but in a run on which the rule itself goes wrong."""
+
+
 class Subject(Bench):
     """Making one plays a few short probes. `rule` stays None if none was named and none fits."""
 
@@ -171,7 +175,7 @@ class Subject(Bench):
         if self.rates and outcome.finding and not outcome.fault:
             outcome = self.rates.reconsidered(outcome)
         if reason := self.misplay(outcome):
-            raise Declined(reason)
+            raise Excused(reason)
         return self._controlled(outcome.confirmed(self.precision))
 
     def _controlled(self, run: PlayedTrial) -> PlayedTrial:

@@ -10,9 +10,8 @@ from regretkit_reference.adversary import Adversary
 from regretkit_reference.algorithms import Game
 from regretkit_validation.foreign import Implementation, Target
 from regretkit_validation.foreign.rounds import Array
-from regretkit_validation.judge.judging import followed
+from regretkit_validation.judge.judging import whole_band
 from regretkit_validation.judge.precision import Precision
-from regretkit_validation.judge.replay import Band
 from regretkit_validation.live.trial import PlayedTrial, Trial, others_round
 from regretkit_validation.result import Symptom
 
@@ -31,8 +30,7 @@ class DueDraws(NamedTuple):
         if not (test and test.suspect and setting and record):
             return None
         record = record[: test.played]
-        bands = (part.band for part in followed(setting, [record], precision))
-        band = Band(*map(np.concatenate, zip(*bands, strict=True)))
+        band = whole_band(setting, record, precision)
         watched = test.suspected(band.middle, record.shown.argmax(axis=1), band.radius)
         arms = [np.flatnonzero(row).tolist() for row in watched]
         return cls(arms, float(band.low[watched].sum()), float(band.high[watched].sum()))

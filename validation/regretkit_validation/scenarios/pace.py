@@ -100,6 +100,17 @@ def _depth(setting: SizedRule, t: int) -> float:
     )
 
 
+def drift(setting: SizedRule, record: Rounds) -> float:
+    """How far its greatest exponent, if never normalised, moves in a round of these; 0 if it slows."""
+    naive = replace(setting, rule=unshifted(setting.rule), free=None)
+    replay, third, depths = Follower(naive, Precision(), estimating=True), len(record) // 3, []
+    for first in (0, third, 2 * third):
+        replay.bands(record[first : first + third])
+        depths.append(max((float(abs(logs.max())) for logs in replay.exponents()), default=0.0))
+    early, late = np.diff(depths) / third
+    return float(late) if late > 0.95 * early > 0 else 0.0
+
+
 @lru_cache(maxsize=4096)
 def _votes_pace(setting: SizedRule) -> float:
     """From how long it takes one expert who is right to outvote a crowd that is wrong."""

@@ -24,11 +24,16 @@ def rehearse(known: SizedRule) -> None:
     if not _is_complete(known):
         return
     tune(known.rule, **known.formulas).program(known.arms, known.horizon).round(1)
-    if reason := misplay_at_once(known):
+    if reason := _misplay_at_once(known):
         raise Misplay(reason)
 
 
-def misplay_at_once(setting: SizedRule) -> str | None:
+def is_sound(setting: SizedRule) -> bool:
+    """A user's rule may well state no range for a parameter, or too wide a one."""
+    return setting.is_in_range(claimed=True) and not _misplay_at_once(setting)
+
+
+def _misplay_at_once(setting: SizedRule) -> str | None:
     """On a few rounds of extreme costs. The library's rules state the range in which they are sound."""
     if library_name(setting.rule):
         return None

@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from regretkit_reference.algorithms.rule import Parameter
-from regretkit_reference.formula import Call, Number
+from regretkit_reference.formula import Call, Number, Term
 from regretkit_reference.formula.algebra import ONE, distinct_parts
+from regretkit_validation.foreign.rounds import Array
 from regretkit_validation.judge.setting import SizedRule, Value, constant
 from regretkit_validation.scenarios.pace import frozen, pace
-from regretkit_validation.scenarios.rehearsal import misplay_at_once
+from regretkit_validation.scenarios.rehearsal import is_sound
 
 _DECIMALS = [float(f"{digits}e{power}") for power in range(-6, 3) for digits in (1, 1.5, 2, 3, 5, 7)]
 LADDER = sorted({*_DECIMALS, *(1 - x for x in _DECIMALS if 1e-4 <= x < 0.3)})
@@ -29,7 +30,7 @@ def is_whole(parameter: Parameter) -> bool:
     return any(isinstance(x, Call) and x.function in ("floor", "ceil") for x in parts)
 
 
-def _is_share(parameter: Parameter) -> bool:
+def is_share(parameter: Parameter) -> bool:
     """Whether it is at most 1, or its default keeps it so. Code may well take it to be at most 1/2."""
     capped = isinstance(parameter.default, Call) and parameter.default.function == "min"
     return capped or any(each.ascending().right == ONE for each in parameter.given)
@@ -63,20 +64,15 @@ def chosen(known: SizedRule, names: Collection[str], strength: float | None) -> 
         _with(setting, {name: _spread(usual, name, x, known.arms) for name, x in each.items()})
         for each in tries
     )
-    setting = next((each for each in options if _is_sound(each)), _with(setting, dict(values)))
+    setting = next((each for each in options if is_sound(each)), _with(setting, dict(values)))
     return _at_pace(setting, usual, names, strength) if names and known.arms > 1 else setting
 
 
-def _is_sound(setting: SizedRule) -> bool:
-    """A user's rule may well state no range for a parameter, or too wide a one."""
-    return setting.is_in_range(claimed=True) and not misplay_at_once(setting)
-
-
-def _fillers(known: SizedRule) -> dict:  # type: ignore[type-arg]
+def _fillers(known: SizedRule) -> dict[Term, Value]:
     return {constant(name): 0.125 for name, each in known.rule.parameters.items() if each.default is None}
 
 
-def _plain(value: "float | np.ndarray") -> Value:
+def _plain(value: float | Array) -> Value:
     return tuple(np.asarray(value).tolist()) if np.ndim(value) else float(value)
 
 
@@ -93,7 +89,7 @@ def _with(setting: SizedRule, values: dict[str, Value]) -> SizedRule:
 
 def _tame(parameter: Parameter, value: float) -> float:
     """A share of 1 would leave nothing to learn."""
-    return 0.5 if _is_share(parameter) and value >= 1 else value
+    return 0.5 if is_share(parameter) and value >= 1 else value
 
 
 def _varied(parameter: Parameter, value: float, seed: str, bold: bool) -> float:
@@ -101,11 +97,11 @@ def _varied(parameter: Parameter, value: float, seed: str, bold: bool) -> float:
     value, factor = _tame(parameter, value), random.Random(seed).choice(FACTORS)
     if is_whole(parameter):
         return float(max(round(min(value, 12) * factor), 2))
-    if _is_share(parameter) and value < 0.2 and bold:
+    if is_share(parameter) and value < 0.2 and bold:
         return 0.2
-    if _is_share(parameter) and value > 0.5:
+    if is_share(parameter) and value > 0.5:
         return 1 - float(f"{min((1 - value) * factor, 0.5):.2g}")
-    return float(f"{min(value * factor, 0.5 if _is_share(parameter) else math.inf):.2g}")
+    return float(f"{min(value * factor, 0.5 if is_share(parameter) else math.inf):.2g}")
 
 
 def _spread(usual: SizedRule, name: str, value: float, arms: int) -> Value:
@@ -132,11 +128,11 @@ def _at_pace(setting: SizedRule, usual: SizedRule, names: Collection[str], stren
     if rate is None or abs(responses[rate]) < 0.35:
         return setting
     rises, ladder = responses[rate] > 0, LADDER
-    if _is_share(setting.rule.parameters[rate]):
+    if is_share(setting.rule.parameters[rate]):
         ladder = [x for x in LADDER if (x <= 0.5 if rises else 0.25 <= x < 1)]
     elif rises:
         ladder = [x for x in LADDER if x <= max(2, strength)]
     ladder = ladder if rises else ladder[::-1]
     place = bisect_left(ladder, 0.95 * strength, hi=len(ladder) - 1, key=lambda value: pace(at(rate, value)))
     nearest = sorted(range(len(ladder)), key=lambda other: abs(other - place))
-    return next((each for other in nearest if _is_sound(each := at(rate, ladder[other]))), setting)
+    return next((each for other in nearest if is_sound(each := at(rate, ladder[other]))), setting)
