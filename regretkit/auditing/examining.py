@@ -17,6 +17,7 @@ from regretkit.auditing.result import Finding
 from regretkit.auditing.tightness import PAID, Tightness
 from regretkit.formats.claim_files import Entry
 from regretkit_proofs.kernel import Derivation, Rejected, check
+from regretkit_proofs.tactic.renaming import in_the_librarys_names
 from regretkit_proofs.theorems import derive
 from regretkit_reference.claim import LOWER_BOUNDS, QUANTITIES
 from regretkit_reference.effort import INLINE, Budget
@@ -117,7 +118,7 @@ class _Examination:
             self.coverage.append(f"a derivation was found, but the kernel did not accept it: {error}")
 
     def _derived(self, budget: Budget) -> Derivation | None:
-        return derive(self.claim, budget)
+        return in_the_librarys_names(self.claim, lambda claim: derive(claim, budget))
 
     def _found_by_the_tactic(self, budget: Budget) -> Derivation | None:
         from regretkit_proofs.theorems.citing import attempted
