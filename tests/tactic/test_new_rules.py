@@ -269,6 +269,100 @@ SLOW = {
         "mistakes <= K + 4*best",
         {},
     ),
+    "no gain": (f"full | {WEIGHTS} | w(i) *= exp(-eta*c(i))", RATE, "regret >= 0", {}),
+    "the total weight": (
+        f"full | {WEIGHTS} | w(i) *= 1 - eta*c(i)",
+        SMALL,
+        "sum_i(w(i)) <= K*exp(-eta*cost)",
+        {},
+    ),
+    "a perfect expert": (
+        f"full | {WEIGHTS} | w(i) *= 1 - c(i)",
+        {},
+        "cost <= log(K)",
+        {"given": ["best == 0"], "costs": "binary"},
+    ),
+    "a divergence with zeros": (
+        f"full | {WEIGHTS} | w(i) *= exp(-eta*c(i))",
+        RATE,
+        "regret(u) <= sum_i(u(i)*log(K*u(i)) if u(i) > 0 else 0)/eta + eta*T/8",
+        {},
+    ),
+    "squared costs": (
+        f"full | {WEIGHTS} | w(i) *= exp(-eta*c(i)**2)",
+        RATE,
+        "sum_t(sum_i(p(i)*c(i)**2) - c(i)**2) <= log(K)/eta + eta*T/8",
+        {},
+    ),
+    "a falling step": (
+        f"full | {WEIGHTS} | w(i) *= exp(-c(i)/sqrt(t))",
+        {},
+        "sum_t((loss - c(i))/sqrt(t)) <= log(K) + (1 + log(T))/8",
+        {},
+    ),
+    "a root of the weights": (
+        f"full | {WEIGHTS} | w(i) = (w(i)*exp(-c(i)/sqrt(t)))**sqrt(t/(t + 1))",
+        {},
+        "regret <= sqrt(T)*(log(K) + 1/4)",
+        {},
+    ),
+    "a rate in the state": (
+        "full | L(i) = 0; r = 1 | p(i) = proportional(exp(-r*L(i))) | L(i) += c(i); r = 1/(t + 1)",
+        {},
+        "regret <= T*log(K) + (1 + log(T))/8",
+        {},
+    ),
+    "a root of the mean cost": (
+        "full | L(i) = 0; H = 0 | p(i) = proportional(exp(-L(i)/sqrt(1 + H))) | L(i) += c(i); H += loss",
+        {},
+        "regret <= (log(K) + 1)*sqrt(1 + cost)",
+        {},
+    ),
+    "a grid of rates": (
+        "full | R(i) = 0; V(i) = 0 | p(i) = proportional(2*exp(R(i)/2 - V(i)/4) + exp(R(i)/4 - V(i)/16))"
+        " | R(i) += loss - c(i); V(i) += (loss - c(i))**2",
+        {},
+        "regret(i) <= 2*log(2*K) + V(i)/2",
+        {},
+    ),
+    "descent on gains": (
+        "full | p(i) = 1/K | | p(i) = project(p(i) + eta*(1 - c(i)))",
+        RATE,
+        "regret <= 1/(2*eta) + eta*K*T/8",
+        {},
+    ),
+    "matching that explores": (
+        "full | R(i) = 0 | q(i) = proportional(max(R(i), 0)); p(i) = (1 - g)*q(i) + g/K"
+        " | R(i) += sum_i(q(i)*c(i)) - c(i)",
+        {"g": "0 < g < 1"},
+        "regret <= sqrt(K*T) + g*T",
+        {},
+    ),
+    "matching that forgives": (
+        "full | R(i) = 0 | p(i) = proportional(max(R(i), 0))"
+        " | x(i) = R(i) + loss - c(i); R(i) = x(i) if x(i) > 0 else x(i)/2",
+        {},
+        "regret <= sqrt(K*T)",
+        {},
+    ),
+    "both tails": (
+        "full | n = 0 | p(i) = 1/K | n += 1",
+        {},
+        "P(abs(sum_t(seen - loss)) > sqrt(T*log(2/delta)/2)) <= delta",
+        {"given": ["0 < delta < 1"]},
+    ),
+    "the lower tail": (
+        "full | n = 0 | p(i) = 1/K | n += 1",
+        {},
+        "P(sum_t(loss - seen) > sqrt(T*log(1/delta)/2)) <= delta",
+        {"given": ["0 < delta < 1"]},
+    ),
+    "a count of errors": (
+        "advice | m(i) = 0 | guess = vote(1 if m(i) == 0 else 0) | m(i) += c(i)",
+        {},
+        "mistakes <= log2(K)",
+        {"given": ["best == 0"]},
+    ),
 }
 CASES = QUICK | SLOW
 NAMES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
@@ -336,6 +430,22 @@ SLOW_SABOTAGE = [
     ("a counter and a prior", "n += 1", "n += n"),
     ("a clipped estimate", " + K*T/B", ""),
     ("weighted rounds", "t**2", "t"),
+    ("no gain", "regret >= 0", "regret >= 1/9"),
+    ("the total weight", "-eta*cost", "-2*eta*cost"),
+    ("a perfect expert", "best == 0", "best >= 0"),
+    ("a divergence with zeros", "K*u(i)", "u(i)"),
+    ("squared costs", "log(K)/eta", "log(K)/(9*eta)"),
+    ("a falling step", "log(K) + ", ""),
+    ("a root of the weights", "**sqrt(t/(t + 1))", "**(1/2)"),
+    ("a rate in the state", "T*log(K)", "log(K)"),
+    ("a root of the mean cost", "log(K) + 1", "1"),
+    ("a grid of rates", "2*log(2*K)", "log(2*K)/9"),
+    ("descent on gains", "1/(2*eta)", "1/(20*eta)"),
+    ("matching that explores", " + g*T", ""),
+    ("matching that forgives", "x(i)/2", "2*x(i)"),
+    ("both tails", "T*log(2/delta)/2", "T*log(2/delta)/20"),
+    ("the lower tail", "T*log(1/delta)/2", "T*log(1/delta)/20"),
+    ("a count of errors", "log2(K)", "log2(K)/2"),
 ]
 TWINS = [*SABOTAGE, *(pytest.param(*each, marks=pytest.mark.slow) for each in SLOW_SABOTAGE)]
 

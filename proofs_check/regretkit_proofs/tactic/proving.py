@@ -50,12 +50,8 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
         last = opening.restated(work, _whole_claim(work), work.setting.goals[-1].conditions)
         return Attempt(with_notation(proof.derivation(*reached, last)), _on_hints(work.remarks))
     rounds = [each for each in work.remarks if each.startswith(ceilings.ONE_ROUND)]
-    return Attempt(
-        remarks=(
-            *_on_hints(work.remarks),
-            *sorted(rounds, key=lambda each: ("; it fails" in each, each.index(";")))[:1],
-        )
-    )
+    rounds.sort(key=lambda each: ("; it fails" in each, each.index(";")))
+    return Attempt(remarks=(*_on_hints(work.remarks), *rounds[:1]))
 
 
 def _on_hints(remarks: Sequence[str]) -> tuple[str, ...]:
@@ -82,8 +78,8 @@ def _claim(whole: Target) -> CitedFact:
         with suppress(*DEAD_ENDS):
             return whole.concluded(whole.work)
     all_strategies = [Strategies(whole, hypotheses) for hypotheses in _hypotheses(whole)]
-    if whole.averaged and whole.work.claim.game == "full" and all_strategies[0].sets_its_rate:
-        with suppress(*DEAD_ENDS):  # its bound is not linear in the totals, so take expectations last
+    if whole.averaged and whole.work.claim.game == "full" and not all_strategies[0].is_linear:
+        with suppress(*DEAD_ENDS):  # so take expectations last
             return every_run.from_every_run(whole, _claim)
     for way in (
         Strategies.by_estimates,
@@ -116,10 +112,12 @@ def _hypotheses(whole: Target) -> Iterator[list[Comparison]]:
         first += [each for each in tunings.uncapped(work) if not points.holds(each)]
     # A mixture that leaves nothing to the learner, or a rate of 0, is a case to itself in any proof.
     weak = {each.ascending() for each in work.standing}
-    first += [x for x in more if at_most(x.ascending().left, x.ascending().right) in weak]
-    yield first
-    if rest := [each for each in more if each not in first]:
-        yield [*first, *rest]
+    ends = [x for x in more if at_most(x.ascending().left, x.ascending().right) in weak]
+    yield [*first, *ends]
+    if rest := [each for each in more if each not in (*first, *ends)]:
+        yield [*first, *ends, *rest]
+    if ends:  # the claim may be too hard at such an end without a potential
+        yield first
 
 
 def _in_each_case(

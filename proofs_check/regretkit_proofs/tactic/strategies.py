@@ -8,9 +8,9 @@ from itertools import chain, islice
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.tactic.core.runs import is_fixed
-from regretkit_proofs.tactic.core.terms import excess, is_named
+from regretkit_proofs.tactic.core.terms import excess, is_named, on_arm
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
-from regretkit_proofs.tactic.game import best_gains, ceilings, totals
+from regretkit_proofs.tactic.game import best_gains, ceilings
 from regretkit_proofs.tactic.game.ceilings import CostCeiling, Potential, Telescope
 from regretkit_proofs.tactic.game.target import Target
 from regretkit_proofs.tactic.pathwise import every_run, hints, suggestions
@@ -59,8 +59,11 @@ class Strategies:
         return found
 
     @property
-    def sets_its_rate(self) -> bool:
-        return bool(self.rounds and self.target.work.own_rates)
+    def is_linear(self) -> bool:
+        """Whether a potential's bound is linear in the totals, and the same at every arm."""
+        return not (self.rounds and self.target.work.own_rates) and not any(
+            on_arm(x.start) for x in self.rounds
+        )
 
     def by_estimates(self) -> CitedFact:
         target = self.target
@@ -88,19 +91,11 @@ class Strategies:
         return self._by_a_bound(self.postponed, hurried=False)
 
     def by_induction(self) -> CitedFact:
-        return every_run.as_an_invariant(self.target)
+        with self.target.work.within_a_share(1 / 3):
+            return every_run.as_an_invariant(self.target)
 
     def by_suggestions(self) -> CitedFact:
-        target = self.target
-        if not (suggested := suggestions.suggested(target)):
-            raise Stuck("the rule suggests no invariant")
-        lasting, harder = [], []
-        for each in suggested:
-            try:
-                lasting.append(totals.lasting(target.work, each))
-            except DEAD_ENDS:
-                harder.append(each)
-        return every_run.from_invariants(target, lasting + hints.HintedProof(target.work, harder).lasting)
+        return suggestions.by_what_lasts(self.target)
 
     def _by_a_bound(self, sources: Sequence[Iterator[CostCeiling]], hurried: bool = True) -> CitedFact:
         target = self.target

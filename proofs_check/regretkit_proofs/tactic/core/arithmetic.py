@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from regretkit_proofs.drafting.proof import Stuck
-from regretkit_proofs.kernel.language import Language, is_atom, t
+from regretkit_proofs.kernel.language import Language, is_atom, mapped, t
 from regretkit_proofs.tactic.core.plans import SIZES
 from regretkit_proofs.tactic.core.rewriting import Rewriter, by_axiom
 from regretkit_proofs.tactic.core.samples import Array, Samples
@@ -110,15 +110,12 @@ def _related(
     lemmas = [*(to_show(each) for x in present if is_atom(x) for each in _guesses(work, x)), *pool()]
     # Of two with one statement the later is kept, since an assumption is cheaper than any proof of it.
     inside = {x.statement.ascending(): x for x in lemmas if present.keys() >= set(unknowns(x.statement))}
-    ordered = sorted(
-        inside.values(),
-        key=lambda x: (
-            x.statement not in work.setting.tuning,
-            x.statement.relation != "==",
-            -len(unknowns(x.statement)),
-        ),
-    )
-    return [*ordered, *more]
+
+    def rank(lemma: PendingLemma) -> tuple[bool, bool, int]:
+        x = lemma.statement
+        return x not in work.setting.tuning, x.relation != "==", -len(unknowns(x))
+
+    return [*sorted(inside.values(), key=rank), *more]
 
 
 def _touches(statement: Comparison, present: dict[Term, None]) -> bool:
@@ -152,21 +149,17 @@ def one_summand(work: Workspace, x: Term) -> CitedFact:
     )
 
 
-def simplified(work: Workspace, lemma: PendingLemma, by: Rewriter | None = None) -> list[PendingLemma]:
+def simplified(work: Workspace, lemma: PendingLemma) -> list[PendingLemma]:
     """The same in the atoms that simplifying leaves, if those are others."""
-    rewriter, relation = by or Rewriter(work), lemma.statement.ascending().relation
+    rewriter, relation = Rewriter(work), lemma.statement.ascending().relation
     if relation not in ("<", "<=") or not any(map(rewriter.equation, atoms(lemma.statement))):
         return []
-    rising = lemma.statement.ascending()
-    statement = Comparison(rewriter.simplified(rising.left), relation, rewriter.simplified(rising.right))
-    return [
-        PendingLemma(
-            statement,
-            lambda inner: rewriter.within(inner).combine(
-                statement, "multiply out", [(ONE, lemma.proof(inner))]
-            ),
-        )
-    ]
+    statement = mapped(lemma.statement.ascending(), rewriter.simplified)
+
+    def proof(inner: Workspace) -> CitedFact:
+        return rewriter.within(inner).combine(statement, "multiply out", [(ONE, lemma.proof(inner))])
+
+    return [PendingLemma(statement, proof)]
 
 
 def _needed(lemmas: Sequence[PendingLemma], goal: Comparison, language: Language) -> list[PendingLemma]:

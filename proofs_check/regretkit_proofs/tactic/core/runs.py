@@ -106,18 +106,12 @@ class SimulatedRuns(Samples):
     def _drawn(self, number: int) -> Array:
         """An unlikely arm is drawn more often than it would be."""
         weights = np.where(self.present[:, 0], np.nan_to_num(self.tables["p"][:, number]), 0).clip(0) ** 0.5
-        return as_array(
-            (
-                weights.cumsum(axis=1) / self.random.random((len(weights), 1))
-                > weights.sum(axis=1, keepdims=True)
-            ).argmax(axis=1)
-        )
+        scaled = weights.cumsum(axis=1) / self.random.random((len(weights), 1))
+        return as_array((scaled > weights.sum(axis=1, keepdims=True)).argmax(axis=1))
 
     def _root(self, name: str, now: Self) -> Array:
-        start, root = (
-            self.facts[f"code: low {name}"].statement.left,
-            self.facts[f"code: low {name}"].statement.right,
-        )
+        lowest = self.facts[f"code: low {name}"].statement
+        start, root = lowest.left, lowest.right
         low, high = now.value(start), now.value(self.facts[f"code: high {name}"].statement.right)
         equation = self.facts[f"code: root {name}"].statement.left
         fixed = {

@@ -17,11 +17,7 @@ from regretkit_reference.formula.algebra import ZERO
 from regretkit_reference.formula.approximation import FUNCTIONS
 
 Array = NDArray[np.float64]  # by sample, round and arm; it broadcasts along the last two
-
-
 Mask = NDArray[np.bool_]
-
-
 NOISE = 1e-9
 
 

@@ -1,10 +1,10 @@
 """Proofs by cases: on a comparison, on a conditional, or on something that is 0 or 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from regretkit_proofs.kernel.derivation import Inference
 from regretkit_proofs.tactic.core.arithmetic import assumption, simplified
-from regretkit_proofs.tactic.core.terms import equal
+from regretkit_proofs.tactic.core.terms import U, equal
 from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
 from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
@@ -47,3 +47,18 @@ def for_each_value(work: Workspace, bit: Term, proof: InACase) -> CitedFact:
         return proof(inner, inner.known(one) or inner.step(one, "it is 0 or 1", facts))
 
     return by_cases(work, zero, in_one_case)
+
+
+def by_the_sign_of_u(
+    work: Workspace, proof: Callable[[Workspace, Sequence[CitedFact]], CitedFact]
+) -> CitedFact:
+    """Where u is not positive, `proof` gets the equation u == 0."""
+    positive = Comparison(U, ">", ZERO)
+
+    def in_one_case(inner: Workspace) -> CitedFact:
+        if positive in inner.standing:
+            return proof(inner, [])
+        facts = [inner.assumed(positive.negated()), inner.fact("u is not negative")]
+        return proof(inner, [inner.step(equal(U, ZERO), "no share is negative", facts)])
+
+    return by_cases(work, positive, in_one_case)

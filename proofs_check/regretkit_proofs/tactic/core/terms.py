@@ -24,6 +24,7 @@ P, COST, LOSS, ARM, DRAWN, U = map(
     read_term, ("p(t, i)", "c(t, i)", "loss(t)", "arm(t)", "same(i, arm(t))", "u(i)")
 )
 ADVICE, OUTCOME, GUESS = map(read_term, ("advice(t, i)", "outcome(t)", "guess(t)"))
+U_LOG_U = read_term("when(u(i), u(i)*log(u(i)), 0)")
 BEST = read_term("argmin_i(sum_t(T, c(t, i)))")
 
 

@@ -80,9 +80,8 @@ class Workspace:
         self.algebra = SumAlgebra(samples)
         self.statement = self.setting.goals[-1].statement  # what the whole proof is after
         code = self.setting.recurrences
-        self.state = (
-            [process(own, name, t) for name, own in code.state.items()] if code else []
-        )  # after round t
+        own = code.state if code else {}
+        self.state = [process(name, like, t) for like, name in own.items()]  # after round t
         self.state_names = [name_of(x) for x in self.state]
         self.roots = [name for name in self.language.processes if f"code: root {name}" in self.setting.facts]
         self.standing: tuple[Comparison, ...] = ()
@@ -218,7 +217,7 @@ class Workspace:
         if goal in self.standing:
             return self.settled(self.assumed(goal))
         outside = self.outside_the_case
-        if outside is not None and (found := outside.tries(goal)):
+        if outside is not None and outside._is_defined(goal) and (found := outside.tries(goal)):
             return found
         self.proof.budget.check()
         key = (goal, len(self.standing))
@@ -241,6 +240,11 @@ class Workspace:
             if not self.pending:  # a goal may have failed only because it needed one that was pending
                 self.failed = {goal: self.failed[goal]} if goal in self.failed else {}
         return found if found.statement == goal else self.step(goal, "the same", [found])
+
+    def _is_defined(self, goal: Comparison) -> bool:
+        """In the samples, and under its sums too."""
+        parts = [excess(goal), *map(body, calls_among(exposed(goal), "sum_i"))]
+        return all(self.samples.holds(need) for x in parts for need in self.needs(x))
 
     def tries(self, goal: Comparison) -> CitedFact | None:
         with suppress(Stuck):

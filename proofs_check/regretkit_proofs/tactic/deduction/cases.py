@@ -195,10 +195,12 @@ def _is_plain(goal: Comparison) -> bool:
 
 
 def _conjuncts(work: Workspace, goal: Comparison) -> list[Comparison]:
-    """x <= min(a, b) is two goals."""
-    for part in calls_among(exposed(goal), "min") if goal.relation != "==" else ():
-        if (line := work.algebra.line(excess(goal), part)) and line[0] == -ONE and atoms(part):
-            return [outwardly_swapped(goal, {part: each}) for each in part.arguments]
+    """x <= min(a, b) is two goals, and so is abs(x) <= a."""
+    for part in calls_among(exposed(goal), "min", "abs") if goal.relation != "==" else ():
+        sign, sides = (ONE, (body(part), -body(part))) if is_call(part, "abs") else (-ONE, part.arguments)
+        line = work.algebra.line(excess(goal), work.algebra.normal(part))
+        if line and line[0] == sign and atoms(part):
+            return [outwardly_swapped(goal, {part: each}) for each in sides]
     return []
 
 

@@ -14,6 +14,7 @@ from regretkit_proofs.kernel.language import K, calls_among, is_atom, sequent
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom
 from regretkit_proofs.tactic.core.terms import (
+    BEST,
     LOSS,
     P,
     U,
@@ -94,6 +95,7 @@ class Consequences:
     ) -> list[Premise]:
         """The `facts` hold at every arm."""
         stated = self._premises(self.every_arm, facts)
+        self.arms += [BEST] * (BEST in distinct_parts(*(each.excess for each in stated)))
         stated += self._premises(self.every_arm, [*self._instances(real), *self._projections()])
         stated = _connected(self.work, self.x, stated)
         stated += self._cleared(list(stated))

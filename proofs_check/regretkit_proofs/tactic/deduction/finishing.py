@@ -1,6 +1,6 @@
 """Showing one inequality in one case: by cancelling alone, or with a harder method for what that leaves."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -55,7 +55,8 @@ class Finishing:
         for each in sorted(plain, key=lambda each: self._difficulty(*each)):
             easiest.setdefault(each[1].rest, each)
         ways = [partial(self._by_polynomials, each) for each in self.problems[:2]]
-        harder = (partial(_exponentiated, show), _by_the_tactic, partial(tangents.arm_by_arm, show))
+        known = [premise.excess for each in self.problems[:1] for premise in each.premises]
+        harder = (partial(_exponentiated, show, known), _by_the_tactic, partial(tangents.arm_by_arm, show))
         for each in list(easiest.values())[:MAX_LEFT]:
             ways += [partial(self._from, *each, way) for way in harder]
         for way in ways if self.found is None else ():
@@ -120,13 +121,22 @@ def _by_the_tactic(rewriter: Rewriter, goal: Comparison) -> Parts:
     return [(ONE, by_arithmetic(work, goal) if mentions(goal.left, "sum_t") else work.show(goal))]
 
 
-def _exponentiated(show: Show, rewriter: Rewriter, goal: Comparison) -> Parts:
-    """If all that varies is one logarithm, bound its operand."""
+def _exponentiated(show: Show, known: Sequence[Term], rewriter: Rewriter, goal: Comparison) -> Parts:
+    """If all that varies is one logarithm, bound its operand; if it is a known exponent, its exponential."""
     work, terms = rewriter.work, cancelling.terms_of(rewriter.work, goal.left)
     constant = terms.pop(frozenset(), ZERO)
-    for x, scale in ((cancelling.as_term(powers), scale) for powers, scale in terms.items()):
-        if len(terms) == 1 and is_call(x, "log") and work.samples.is_positive(scale):
+    if len(terms) == 1:
+        ((powers, scale),) = terms.items()
+        x = cancelling.as_term(powers)
+        if is_call(x, "log") and work.samples.is_positive(scale):
             most = work.algebra.normal(call("exp", -constant / scale))
             show(work, at_most(body(x), most))
             return [(scale, log_increases(work, body(x), most))]
-    raise Stuck(f"{goal} is not about one logarithm")
+        for each in calls_among(distinct_parts(*known), "exp"):
+            line = work.algebra.line(body(each), x)
+            if line and work.samples.is_positive(weight := work.algebra.normal(-scale / line[0])):
+                least = work.algebra.normal(line[1] + constant / weight)
+                show(work, at_most(call("exp", least), each))
+                text = "x <= y if exp(x) <= exp(y)"
+                return [(weight, work.textbook(text, "exp is increasing", x=least, y=body(each)))]
+    raise Stuck(f"{goal} is not about one logarithm or one exponent")

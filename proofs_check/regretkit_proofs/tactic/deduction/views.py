@@ -22,11 +22,8 @@ def with_the_state_kept(work: Workspace) -> Rewriter:
 
 def with_the_update(work: Workspace) -> Rewriter:
     estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
-    return Rewriter(
-        work,
-        [*estimate, *_as_played(work), *_at_first(work)],
-        [_in_the_first_round, _unnamed, _under_a_minimum],
-    )
+    equations = [*estimate, *_as_played(work), *_at_first(work)]
+    return Rewriter(work, equations, [_in_the_first_round, _unnamed, _under_a_minimum])
 
 
 def with_the_state_read_back(work: Workspace) -> Rewriter:
@@ -70,12 +67,8 @@ def _as_played(work: Workspace) -> list[PendingLemma]:
     code = work.setting.facts.get("code: p")
     if code is None or play.state_in(work, state := code.statement.right) != [state]:
         return []
-    return [
-        PendingLemma(
-            equal(state, P),
-            lambda inner: inner.step(equal(state, P), "it is played", [inner.fact("code: p")]),
-        )
-    ]
+    same = equal(state, P)
+    return [PendingLemma(same, lambda inner: inner.step(same, "it is played", [inner.fact("code: p")]))]
 
 
 def _at_first(work: Workspace) -> list[PendingLemma]:

@@ -123,7 +123,7 @@ def by_estimates(target: Target, rounds: Telescope) -> Iterator[CostCeiling]:
 
 
 def by_guesses(target: Target, rounds: Telescope) -> Iterator[CostCeiling]:
-    """From change_bounds that are written down first, and searched for afterwards."""
+    """From bounds that are written down first, and searched for afterwards."""
     guesses = [_from_the_claim(target, rounds), to_second_order(rounds.rewriter, rounds.simplified)]
     if target.work.setting.tuning:  # the claim's own bound would have the tuning in it
         guesses.reverse()
@@ -152,10 +152,8 @@ def _summed(
             goal, "sum over the rounds", [(ONE, lift(target, whole, U)), (ONE, means)]
         )
     if rounds.is_drawn:  # the kernel accepts only an arm that is known before each draw
-        whole, summed = (
-            lift(target, whole, arm),
-            totals.in_total(work, each if arm == i else work.at(each, i=arm)),
-        )
+        whole = lift(target, whole, arm)
+        summed = totals.in_total(work, each if arm == i else work.at(each, i=arm))
     else:
         summed = work.over("sum_t", each)
     joined = at_most(whole.statement.left, summed.statement.right)
@@ -177,17 +175,10 @@ def _from_the_claim(target: Target, rounds: Telescope) -> Iterator[ChangeBound]:
         if work.samples.is_random(penalty):
             return
         arms = algebra.split(rounds.simplified, work.samples.is_random)
-        scales = (
-            [
-                algebra.normal(-rate * part / penalty)
-                for rate, part in algebra.split(constant, work.samples.is_sure).items()
-            ]
-            if penalty != ZERO
-            else []
-        )
-        scales += (
-            [algebra.normal(-per_round[COST] / arms[COST])] if COST in per_round and COST in arms else []
-        )
+        terms = algebra.split(constant, work.samples.is_sure) if penalty != ZERO else {}
+        scales = [algebra.normal(-rate * part / penalty) for rate, part in terms.items()]
+        if COST in per_round and COST in arms:
+            scales.append(algebra.normal(-per_round[COST] / arms[COST]))
         for scale in dict.fromkeys(scales):
             spent = total(weight * x for x, weight in per_round.items()) + (constant + scale * penalty) / T
             goal = at_most(rounds.simplified, algebra.normal(-spent / scale)) if scale != ZERO else None

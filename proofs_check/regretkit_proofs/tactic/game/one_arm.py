@@ -18,12 +18,7 @@ def with_one_arm(whole: Target, work: Workspace) -> CitedFact:
     single, arm = work.assumed(work.standing[-1]), call("argmin_i", COST)
     mark, there = call("same", i, arm), put(COST, i=arm)
     work.step(at_most(ZERO, 1 - mark), "an indicator is 0 or 1", [work.axiom("indicator", a=arm)])
-    facts = [
-        single,
-        one_summand(work, 1 - mark),
-        work.split("sum_i", 1 - mark),
-        work.axiom("one arm", a=arm),
-    ]
+    facts = [single, one_summand(work, 1 - mark), work.split("sum_i", 1 - mark), work.axiom("one arm", a=arm)]
     only = work.step(equal(mark, ONE), "there is no other arm", [*facts, work.axiom("indicator", a=arm)])
     alike = work.step(
         equal(COST, there), "so the arms cost the same", [only, work.axiom("sifting", x=COST, a=arm)]

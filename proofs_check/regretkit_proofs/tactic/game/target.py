@@ -7,17 +7,27 @@ from functools import cache, partial
 import numpy as np
 
 from regretkit_proofs.drafting.proof import Stuck
-from regretkit_proofs.kernel.language import calls_among, i
+from regretkit_proofs.kernel.language import calls_among, i, mapped
 from regretkit_proofs.tactic.core.arithmetic import by_arithmetic
 from regretkit_proofs.tactic.core.rewriting import at_hand
 from regretkit_proofs.tactic.core.runs import SimulatedRuns, variables
 from regretkit_proofs.tactic.core.samples import Array, Samples
-from regretkit_proofs.tactic.core.terms import LOSS, U, at_most, atoms, excess, mentions, on_arm, total
+from regretkit_proofs.tactic.core.terms import (
+    LOSS,
+    U,
+    at_most,
+    atoms,
+    excess,
+    is_named,
+    mentions,
+    on_arm,
+    total,
+)
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import totals, tunings
 from regretkit_proofs.tactic.setup.parameters import assumptions
 from regretkit_reference.formula import Comparison, Symbol, Term
-from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 POINTS = 4000
 DESCENT = 60  # steps to the greatest cost that a ceiling allows, if the ceiling depends on the cost
@@ -34,7 +44,7 @@ class Target:
         self.relation = self.statement.ascending().relation
 
         self.given = [lemma for each in self.premises for lemma in self._premise(each)]
-        self.cost = next((x for x in atoms(self.excess) if totals.summand_of(x) == LOSS), None)
+        self.cost = _paid(self.excess)
         self.averaged = mentions(self.cost or self.excess, "E")
         parts = self.parts = distinct_parts(self.excess, *(excess(each.statement) for each in self.given))
         self.arms: list[Term] = [*calls_among(parts, "argmin_i"), *[i] * on_arm(self.excess)]
@@ -44,23 +54,16 @@ class Target:
 
     def _premise(self, premise: Comparison) -> Iterator[PendingLemma]:
         rising = premise.ascending()
-        halves = (
-            [rising]
-            if rising.relation != "=="
-            else [at_most(rising.left, rising.right), at_most(rising.right, rising.left)]
-        )
-        for half in halves if rising.relation != "!=" else ():
-            statement = Comparison(
-                self.rewriter.simplified(half.left), half.relation, self.rewriter.simplified(half.right)
-            )
+        halves = [at_most(rising.left, rising.right), at_most(rising.right, rising.left)]
+        for half in {"==": halves, "!=": []}.get(rising.relation, [rising]):
+            statement = mapped(half, self.rewriter.simplified)
+            yield PendingLemma(statement, partial(self._in_totals, premise, half, statement))
 
-            def proof(
-                work: Workspace, half: Comparison = half, statement: Comparison = statement
-            ) -> CitedFact:
-                stated = work.step(half, "by assumption", [work.assumed(premise)])
-                return work.combine(statement, "in totals", [(ONE, stated)], self.rewriter.equations(half))
-
-            yield PendingLemma(statement, proof)
+    def _in_totals(
+        self, premise: Comparison, half: Comparison, goal: Comparison, work: Workspace
+    ) -> CitedFact:
+        stated = work.step(half, "by assumption", [work.assumed(premise)])
+        return work.combine(goal, "in totals", [(ONE, stated)], self.rewriter.equations(half))
 
     @property
     def summands(self) -> list[Term]:
@@ -159,7 +162,7 @@ class Target:
                 with suppress(*DEAD_ENDS):
                     return tunings.at_most_zero(work, x, more, points)
             with suppress(*DEAD_ENDS):
-                return by_arithmetic(work, goal, relevant, "put in the parameters")
+                return by_arithmetic(work, goal, relevant, tunings.REASON)
             if not calls_among(atoms(x), "sum_i"):
                 raise Stuck(f"{goal} was not shown")
             work.lemmas += self.given
@@ -174,17 +177,16 @@ class Target:
         elif theorem is None:
             parts = [(ONE, shown(self.excess, lemmas))]
         else:
-            known = [at_hand(theorem)]
-            parts = [
-                (
-                    ONE,
-                    by_arithmetic(
-                        work,
-                        Comparison(self.excess, self.relation, ZERO),
-                        [*lemmas, *known],
-                        "put in the parameters",
-                    ),
-                )
-            ]
+            goal = Comparison(self.excess, self.relation, ZERO)
+            parts = [(ONE, by_arithmetic(work, goal, [*lemmas, at_hand(theorem)], tunings.REASON))]
         equations = self.rewriter.equations(self.statement)
         return work.combine(self.statement, "the claim", parts, equations)
+
+
+def _paid(x: Term) -> Term | None:
+    """The total of the loss; or else of what the play pays in some function of the costs and the round."""
+    summands = {each: summand for each in atoms(x) if (summand := totals.summand_of(each))}
+    paid = [each for each, summand in summands.items() if summand == LOSS]
+    paid += [each for each, summand in summands.items() if mentions(summand, "p") and mentions(summand, "c")]
+    paid += [each for each, y in summands.items() if is_named(y) and atoms(arguments(y)[1]) == [LOSS]]
+    return paid[0] if paid else None

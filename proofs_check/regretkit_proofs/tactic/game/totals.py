@@ -1,13 +1,15 @@
 """From one round to the whole game: sums over the rounds, expectations, and the choice of an arm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from regretkit_proofs.kernel.language import T, calls_among, i, t
 from regretkit_proofs.tactic.core.induction import after_the_last_round, running_total
 from regretkit_proofs.tactic.core.invariants import at_the_end, invariant
 from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, stated, unnamed
+from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import (
+    U_LOG_U,
     U,
     at_most,
     atoms,
@@ -42,7 +44,7 @@ from regretkit_reference.formula.vocabulary import name_of
 def of_totals(work: Workspace) -> Rewriter:
     """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
     quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
-    return Rewriter(work, quantities, [_over_rounds, _expected, _least, _added_up_by_the_rule])
+    return Rewriter(work, quantities, [_over_rounds, _expected, _least, _added_up_by_the_rule, _entropy])
 
 
 def expected(x: Term) -> Term:
@@ -103,6 +105,25 @@ def _under_u(work: Workspace, x: Term) -> Term | None:
     if mentions(each, "u") or not algebra.vanishes(plain.simplified(over_arms(U * each) - x)):
         return None
     return each
+
+
+def _entropy(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    """What is taken as 0 where u is, in terms of the one conditional that it needs."""
+    if not is_call(atom, "when") or arguments(atom)[::2] != (U, ZERO) or atom == U_LOG_U:
+        return None
+    algebra, logarithm = rewriter.algebra, call("log", U)
+    ratio = algebra.normal(arguments(atom)[1] / U)
+    scale, rest = algebra.line(ratio, logarithm) or (ZERO, ratio)
+    goal = equal(atom, scale * U_LOG_U + U * rest)
+
+    def with_u(work: Workspace, zero: Sequence[CitedFact]) -> CitedFact:
+        return work.combine(
+            goal, "take the branch", (), [*(work.branch(x, not zero) for x in (atom, U_LOG_U)), *zero]
+        )
+
+    return (
+        None if mentions(scale + rest, "u") else PendingLemma(goal, partial(by_the_sign_of_u, proof=with_u))
+    )
 
 
 def _added_up_by_the_rule(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
@@ -185,7 +206,8 @@ def _least(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
 def summand_of(atom: Term) -> Term | None:
     """Of a total: a sum over the rounds, or its expectation, or its mean under u."""
     if is_call(atom, "sum_i") and is_call(body(atom), "*") and U in arguments(body(atom)):
-        return summand_of(next(each for each in arguments(body(atom)) if each != U))
+        left, right = arguments(body(atom))
+        return summand_of(right if left == U else left)
     if is_call(atom, "E"):
         return summand_of(body(atom))
     return body(atom) if is_call(atom, "sum_t") and arguments(atom)[0] == T else None
@@ -270,3 +292,8 @@ def lasting(work: Workspace, statement: Comparison) -> PendingLemma:
     if totals and work.samples.holds(stronger := outwardly_swapped(statement, totals)):
         statement = stronger
     return at_the_end(invariant(work, statement))
+
+
+def up_to(work: Workspace, x: Term, last: Term) -> Term:
+    """The sum of x over the rounds, with its constant factors taken out."""
+    return work.language.spread(Rewriter(work).by_factors(x, in_round), "sum_t", last)

@@ -39,16 +39,24 @@ def _in_one_run(target: Target) -> Comparison:
 
 def _lifted(target: Target, fact: CitedFact) -> CitedFact:
     best = [arm for arm in target.arms if arm != U]
+    fact = ceilings.lift(target, fact, best[0] if best else i)
     if target.relation == "==":
-        fact = ceilings.lift(target, fact, best[0] if best else i)
-        return target.work.step(
-            target.statement,
-            "the claim",
-            [*target.rewriter.equations(target.statement, fact.statement), fact],
-        )
-    return target.rewriter.combine(
-        target.statement, "the claim", [(ONE, ceilings.lift(target, fact, best[0] if best else i))]
-    )
+        equations = target.rewriter.equations(target.statement, fact.statement)
+        return target.work.step(target.statement, "the claim", [*equations, fact])
+    return target.rewriter.combine(target.statement, "the claim", [(ONE, fact), *_of_roots(target, fact)])
+
+
+def _of_roots(target: Target, fact: CitedFact) -> Iterator[tuple[Term, CitedFact]]:
+    """Jensen's inequality, where the fact has the mean of a root and the claim the root of a mean."""
+    work, x = target.work, target.rewriter.simplified(excess(fact.statement))
+    for mean in calls_among(atoms(x), "E"):
+        line, root = work.algebra.line(x, mean), body(mean)
+        if line and is_call(root, "sqrt") and mean not in atoms(target.excess):
+            text = "2*y*sqrt(x) <= x + y**2 if x >= 0"
+            tangent = work.textbook(text, "a root lies below its tangent", x=body(root), y=mean)
+            inside = target.rewriter.simplified(totals.expected(body(root)))
+            target.rewriter.combine(at_most(mean**2, inside), "on average", [(ONE, work.over("E", tangent))])
+            yield -line[0], work.textbook("x <= sqrt(y) if x**2 <= y", "take roots", x=mean, y=inside)
 
 
 def from_invariants(target: Target, invariants: Sequence[PendingLemma]) -> CitedFact:

@@ -268,11 +268,8 @@ class HintedProof:
         hypotheses = [x.before(work.assumed(earlier(x.whole))) for x in invariants]
         for each in (x for x in hypotheses if _is_a_sum(work, x.statement)):
             learn(work, each)
-        deduction, steps, waiting = (
-            Deduction(work, ONE_ROUND, self.real),
-            dict[Hint, CitedFact](),
-            list(hints),
-        )
+        deduction = Deduction(work, ONE_ROUND, self.real)
+        steps, waiting = dict[Hint, CitedFact](), list(hints)
         for each in hypotheses:
             deduction.learn(each)
         if "code: guess" in work.setting.facts:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
-from regretkit_proofs.kernel.language import K, t
+from regretkit_proofs.drafting.proof import Stuck
+from regretkit_proofs.kernel.language import K, mapped, t
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import (
     COST,
@@ -15,9 +17,13 @@ from regretkit_proofs.tactic.core.terms import (
     over_rounds,
     put,
 )
-from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import totals
 from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.game.totals import up_to
+from regretkit_proofs.tactic.pathwise.every_run import from_invariants, running_totals
+from regretkit_proofs.tactic.pathwise.hints import HintedProof
+from regretkit_proofs.tactic.pathwise.weight_totals import heaviest, invariants_of_weights, of_several_rates
 from regretkit_proofs.tactic.potentials import squares
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.claim import COST_RANGES
@@ -25,12 +31,35 @@ from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ZERO
 
 
-def suggested(target: Target) -> list[Comparison]:
-    """Those that hold in the samples."""
-    work, found = target.work, []
-    for family in (_of_regrets, _the_claim):
-        with suppress(*DEAD_ENDS):
-            found += list(family(target))
+def by_what_lasts(target: Target) -> CitedFact:
+    """From the invariants of the rule's kind; and failing that, with the claim as one more."""
+    work, lasting, harder = target.work, list[PendingLemma](), list[Comparison]()
+    with suppress(*DEAD_ENDS):
+        work.links = play.in_terms_of_the_core(work).own if work.has_a_play else ()
+        lasting += heaviest(work)
+    families = (_of_regrets, invariants_of_weights, of_several_rates)
+    for each in (x for family in families for x in _likely(work, family(work))):
+        try:
+            lasting.append(totals.lasting(work, each))
+        except DEAD_ENDS:
+            harder.append(each)
+    lasting += HintedProof(work, harder).lasting if harder else []
+    if lasting:
+        with suppress(*DEAD_ENDS), work.within_a_share(1 / 2):
+            return from_invariants(target, lasting)
+    if not (itself := _likely(work, _the_claim(target))):
+        raise Stuck("no invariant that the rule suggests gives the claim")
+    with suppress(*DEAD_ENDS), work.within_a_share(1 / 2):
+        return from_invariants(target, [*lasting, totals.lasting(work, itself[0])])
+    return from_invariants(
+        target, lasting + HintedProof(work, [*harder, *_likely(work, _of_totals(work)), *itself]).lasting
+    )
+
+
+def _likely(work: Workspace, candidates: Iterator[Comparison]) -> list[Comparison]:
+    found = []
+    with suppress(*DEAD_ENDS):
+        found = list(candidates)
     return [each for each in found if work.samples.holds(each) and work.samples.holds(put(each, t=ZERO))]
 
 
@@ -38,18 +67,23 @@ def _first(work: Workspace, x: Term) -> Term:
     return Rewriter(work).simplified(put(x, t=ZERO))
 
 
-def _of_regrets(target: Target) -> Iterator[Comparison]:
+def _of_regrets(work: Workspace) -> Iterator[Comparison]:
     """The state keeps the regrets, and the squares of their positive parts grow slowly."""
-    work, (low, high) = target.work, COST_RANGES[target.work.claim.costs]
+    low, high = COST_RANGES[work.claim.costs]
     if low is None or high is None:
         return
-    for weights in work.weights:
+    for weights in (each for each in work.weights if not mentions(each, "exp")):
         for vector in play.state_in(work, weights)[:1]:
             regrets = play.updated(work, vector)
             for gain in squares.gains(work, regrets):
                 value = over_arms(work.algebra.normal(call("max", regrets, 0) ** 2))
-                yield at_most(value, _first(work, value) + K * (high - low) ** 2 * over_rounds(gain**2, t))
+                yield at_most(value, _first(work, value) + K * (high - low) ** 2 * up_to(work, gain**2, t))
                 yield at_most(_first(work, regrets) + over_rounds(gain * (LOSS - COST), t), regrets)
+
+
+def _of_totals(work: Workspace) -> Iterator[Comparison]:
+    """The parts of the state that are running totals."""
+    return (mapped(each.statement, partial(totals.up_to_now, work)) for each in running_totals(work))
 
 
 def _the_claim(target: Target) -> Iterator[Comparison]:

@@ -20,10 +20,10 @@ from regretkit_proofs.tactic.core.terms import (
     equal,
     is_call,
     on_arm,
-    outwardly_swapped,
     over_arms,
+    swapped,
 )
-from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace, first
 from regretkit_proofs.tactic.rounds import play
 from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Comparison, Term
@@ -56,8 +56,7 @@ def vote_of(work: Workspace) -> Vote:
 def unscaled(work: Workspace, weights: Term) -> Term:
     """The weights after the round, before any scaling that is the same for all."""
     after = play.updated(work, weights)
-    state = (x for x in atoms(after) if name_of(x) in work.state_names)
-    moved = outwardly_swapped(after, {x: work.formula(f"next {name_of(x)}") for x in state})
+    moved = swapped(after, {x: work.formula(f"next {name_of(x)}") for x in work.state})
     scaled = arguments(moved)[1] if is_call(moved, "when") else moved
     is_scaled = is_call(scaled, "/") and not on_arm(body(scaled)) and work.samples.is_random(body(scaled))
     return arguments(scaled)[0] if is_scaled else moved
@@ -70,12 +69,16 @@ def after_a_round(work: Workspace, weights: Term, error: Term, loss: Term) -> Te
 
 def factors(work: Workspace, weights: Term, loss: Term) -> tuple[Term, Term]:
     """What the weights of a right and of a wrong expert are multiplied by, in a round with this loss."""
-    right, wrong = (
-        Rewriter(work).simplified(after_a_round(work, weights, bit, loss) / weights) for bit in (ZERO, ONE)
-    )
-    if not all(work.samples.is_sure(x) and not on_arm(x) for x in (right, wrong)):
-        raise Stuck("the weights are not multiplied by constants")
-    return right, wrong
+
+    def factor(error: Term) -> Term:
+        after = after_a_round(work, weights, error, loss)
+        ratio = Rewriter(work).simplified(after / weights)
+        if work.samples.is_sure(ratio) and not on_arm(ratio):
+            return ratio
+        bits = (x for x in (ZERO, ONE) if work.samples.holds(equal(after, x * weights)))
+        return first(bits, "the weights are not multiplied by constants")  # as when they mark the unbeaten
+
+    return factor(ZERO), factor(ONE)
 
 
 def shrinks(work: Workspace, vote: Vote) -> CitedFact:
@@ -118,13 +121,13 @@ def misled(work: Workspace, vote: Vote, mistake: CitedFact) -> CitedFact:
     """In a round with a mistake, the weight that errs is at least half of all."""
     plain, weights, guess = Rewriter(work), vote.weights, work.fact("code: guess")
     each = by_bits(work, at_most((1 - 2 * OUTCOME) * weights * (2 * ADVICE - 1), weights * (2 * COST - 1)))
-    test, first, *second = arguments(guess.statement.right)
+    test, tie, *second = arguments(guess.statement.right)
     if second:
         follows = by_rewriting(
             plain.also([stated(work, "code: guess")]), at_most(ZERO, (2 * GUESS - 1) * vote.margin)
         )
     else:
-        facts = [guess, work.axiom("step function", x=test, y=first)]
+        facts = [guess, work.axiom("step function", x=test, y=tie)]
         follows = work.step(
             at_most(ZERO, (2 * GUESS - 1) * vote.margin), "the guess follows the margin", facts
         )

@@ -1,14 +1,14 @@
 """Lower bounds on a mirror map's potential, and what a falling rate does to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from regretkit_proofs.kernel.language import K, T, t
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.rewriting import Rewriter
-from regretkit_proofs.tactic.core.splitting import by_cases
-from regretkit_proofs.tactic.core.terms import U, at_most, earlier, equal, is_call, over_arms, put
+from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
+from regretkit_proofs.tactic.core.terms import U_LOG_U, U, at_most, earlier, is_call, over_arms, put
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Parts, PendingLemma, Workspace
 from regretkit_proofs.tactic.potentials.mirrors import ENTROPY, Mirror
 from regretkit_reference.formula import Comparison, Term, call
@@ -26,12 +26,8 @@ def floors(
 
     def lemma(least: Term, parts: Callable[[], Parts]) -> PendingLemma:
         goal = at_most(plain.simplified(scale * (shift + least)), last)
-        return PendingLemma(
-            goal,
-            lambda _: plain.combine(
-                goal, "the potential has a floor", [(scale * w, fact) for w, fact in parts()]
-            ),
-        )
+        reason = "the potential has a floor"
+        return PendingLemma(goal, lambda _: plain.combine(goal, reason, [(scale * w, x) for w, x in parts()]))
 
     def against(shares: Term) -> Parts:
         return [(ONE, plain.summed(mirror.tangent(work, y, mirror.point(shares))))]
@@ -39,24 +35,19 @@ def floors(
     def tangents(shares: Term) -> Term:
         return over_arms(mirror.value(mirror.point(shares)) + shares * (y - mirror.point(shares)))
 
+    def at_the_corner() -> Parts:
+        return [(ONE, one_summand(work, mirror.value(y))), (ONE, mirror.tangent(work, y, corner))]
+
+    def near_the_corner() -> Parts:
+        return [*against(spread), (1 - mirror.smoothing, work.show(at_most(y, ZERO)))]
+
+    corner, spread = mirror.point(ONE), mirror.smoothing / K
     if mirror.smoothing == ZERO:
-        corner = mirror.point(ONE)
-        found = [
-            lemma(
-                mirror.value(corner) - corner,
-                lambda: [(ONE, one_summand(work, mirror.value(y))), (ONE, mirror.tangent(work, y, corner))],
-            )
-        ]
+        found = [lemma(mirror.value(corner) - corner, at_the_corner)]
     else:
-        least = tangents(mirror.smoothing / K) - mirror.smoothing / K * over_arms(y)
-        found = [
-            lemma(
-                least,
-                lambda: [*against(mirror.smoothing / K), (1 - mirror.smoothing, work.show(at_most(y, ZERO)))],
-            )
-        ]
+        found = [lemma(tangents(spread) - spread * over_arms(y), near_the_corner)]
     if "u" in work.language.processes and mirror == ENTROPY and "u is positive" not in work.setting.facts:
-        below = U * y + U - call("when", U, U * call("log", U), 0)
+        below = U * y + U - U_LOG_U
         found.append(lemma(over_arms(below) - y, lambda: [(ONE, plain.summed(_gibbs(work, below, y)))]))
     elif "u" in work.language.processes:
         found.append(lemma(tangents(U) - mirror.picked(y), partial(against, U)))
@@ -65,23 +56,15 @@ def floors(
 
 def _gibbs(work: Workspace, below: Term, y: Term) -> CitedFact:
     """The tangent of exp at log(u), or 0 where u is."""
-    positive, share = Comparison(U, ">", ZERO), call("exp", y)
+    share = call("exp", y)
 
-    def in_one_case(inner: Workspace) -> CitedFact:
-        if positive in inner.standing:
-            return Rewriter(inner).combine(
-                at_most(below, share), "the tangent", [(ONE, ENTROPY.tangent(inner, y, call("log", U)))]
-            )
-        zero = inner.step(
-            equal(U, ZERO),
-            "no share is negative",
-            [inner.assumed(positive.negated()), inner.fact("u is not negative")],
-        )
+    def with_u(inner: Workspace, zero: Sequence[CitedFact]) -> CitedFact:
+        fact = inner.show(at_most(ZERO, share)) if zero else ENTROPY.tangent(inner, y, call("log", U))
         return Rewriter(inner).combine(
-            at_most(below, share), "exp is positive", [(ONE, inner.show(at_most(ZERO, share)))], [zero]
+            at_most(below, share), "exp lies above its tangent", [(ONE, fact)], zero
         )
 
-    return by_cases(work, positive, in_one_case)
+    return by_the_sign_of_u(work, with_u)
 
 
 def fall_of(work: Workspace, rate: Term) -> Term:

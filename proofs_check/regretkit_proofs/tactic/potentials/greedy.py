@@ -7,11 +7,13 @@ from regretkit_proofs.kernel.language import K, calls_among, t
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import (
+    COST,
     P,
     at_most,
     atoms,
     earlier,
     equal,
+    excess,
     in_round,
     on_arm,
     outwardly_swapped,
@@ -22,8 +24,9 @@ from regretkit_proofs.tactic.game.ceilings import Potential
 from regretkit_proofs.tactic.potentials.floors import LATER, fall_of, floors
 from regretkit_proofs.tactic.potentials.mirrors import EUCLID, Mirror, mirror_of
 from regretkit_proofs.tactic.rounds import adaptive_rates, play
-from regretkit_reference.formula import Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, replaced
+from regretkit_reference.claim import COST_RANGES
+from regretkit_reference.formula import Term, call, term
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 
 
 def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
@@ -31,9 +34,24 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
     for vector in play.state_in(work, core.formula):
         after = Rewriter(work).simplified(state := play.updated(work, vector))
         if (found := mirror_of(work, after)) is not None:
-            yield from _shifted_at_once(work, core, state, *found)
+            mirror, shifted = found
+            moved = work.algebra.normal(shifted - _shift_of(work, shifted))
+            for each in _centred(work, moved) if mirror == EUCLID else [moved]:
+                yield from _shifted_at_once(work, core, state, mirror, shifted, each)
         elif played is not None and P in atoms(after) and not play.accumulates(work, vector):
             yield _shifted_when_played(work, *played)
+
+
+def _centred(work: Workspace, moved: Term) -> list[Term]:
+    """A projection ignores a shift of the costs, so they may be measured from wherever the claim does."""
+    algebra, (low, high) = work.algebra, COST_RANGES[work.claim.costs]
+    squares = calls_among(distinct_parts(excess(work.statement)), "**")
+    differences = (algebra.split(arguments(x)[0], on_arm) for x in squares)
+    named = [-x[ONE] / x[COST] for x in differences if x.keys() == {COST, ONE}]
+    middle = [] if work.features or low is None or high is None else [term(low + high) / 2]
+    own = moved - algebra.split(moved, on_arm).get(ONE, ZERO)
+    points = (outwardly_swapped(own, {COST: COST - centre}) for centre in (*named, ZERO, *middle))
+    return list(dict.fromkeys([*map(algebra.normal, points), moved]))
 
 
 def _shift_of(work: Workspace, point: Term) -> Term:
@@ -67,10 +85,10 @@ def _shifted_when_played(work: Workspace, mirror: Mirror, shifted: Term) -> Pote
 
 
 def _shifted_at_once(
-    work: Workspace, core: play.Core, state: Term, mirror: Mirror, shifted: Term
+    work: Workspace, core: play.Core, state: Term, mirror: Mirror, shifted: Term, moved: Term
 ) -> Iterator[Potential]:
     """The state is a distribution. The play is that, or is moved from there by a guess at the costs."""
-    point, moved = mirror.point(state), work.algebra.normal(shifted - _shift_of(work, shifted))
+    point = mirror.point(state)
     value, guessed = mirror.potential(point), None
     if core.weights == earlier(state):
         rewriter, old = play.linked(work, core.weights, core.atom), earlier(value)

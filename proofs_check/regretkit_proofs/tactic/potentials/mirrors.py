@@ -7,7 +7,7 @@ the one where h(y) sums to 1, and that is why normalising never raises it.
 from fractions import Fraction
 from typing import NamedTuple
 
-from regretkit_proofs.kernel.language import K
+from regretkit_proofs.kernel.language import K, T
 from regretkit_proofs.tactic.core.terms import on_arm, over_arms
 from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
 from regretkit_reference.formula import Call, Symbol, Term, parse
@@ -64,9 +64,10 @@ ENTROPY = Mirror("exp(x)", "exp(x)", "log(x)")
 EUCLID = Mirror("max(x, 0)", "max(x, 0)**2/2", "x")
 
 
-def _power(power: Fraction) -> Mirror:
+def _power(work: Workspace, power: Fraction) -> Mirror:
     antiderivative = "-log(-x)" if power == -1 else f"(-x)**({power + 1})/({-power - 1})"
-    smoothing = 1 / Symbol("T") if power == -1 else ZERO  # the barrier is infinite at a single arm
+    # The barrier is infinite at a single arm.
+    smoothing = 1 / T if power == -1 and "u is positive" not in work.setting.facts else ZERO
     return Mirror(f"(-x)**({power})", antiderivative, f"-x**({1 / power})", "x < 0", smoothing)
 
 
@@ -82,5 +83,5 @@ def mirror_of(work: Workspace, shares: Term) -> tuple[Mirror, Term] | None:
             return EUCLID, y
     sums = [power for base, power in monomial if isinstance(base, Call) and base.function in "+-"]
     if len(sums) == 1 and sums[0] <= -1:
-        return _power(sums[0]), work.algebra.normal(-(shares ** (1 / sums[0])))
+        return _power(work, sums[0]), work.algebra.normal(-(shares ** (1 / sums[0])))
     return None

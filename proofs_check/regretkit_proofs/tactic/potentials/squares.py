@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
-from regretkit_proofs.kernel.language import T
+from regretkit_proofs.kernel.language import K, T, calls_among
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.induction import telescoped
 from regretkit_proofs.tactic.core.rewriting import Rewriter
@@ -20,8 +19,8 @@ from regretkit_proofs.tactic.core.terms import (
     on_arm,
     outwardly_swapped,
     over_arms,
-    over_rounds,
     put,
+    total,
 )
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import ceilings, totals
@@ -36,7 +35,7 @@ from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_p
 
 def bounds(target: Target) -> Iterator[CostCeiling]:
     work = target.work
-    for weights in work.weights:
+    for weights in (each for each in work.weights if not calls_among(work.algebra.bases(each), "exp")):
         for vector in play.state_in(work, weights)[:1]:
             scale = work.algebra.content(weights, lambda base: on_arm(base) and work.samples.is_sure(base))
             (((base, degree), *_), *_) = work.algebra.expanded(work.algebra.normal(weights / scale))
@@ -64,33 +63,47 @@ def _adds_up(target: Target, x: Term) -> bool:
     return x not in atoms(Rewriter(target.work).simplified(play.updated(target.work, x) - x))
 
 
-def gains(work: Workspace, regrets: Term) -> Iterator[Term]:
-    """How much the update adds for a unit of regret."""
-    lines = (
-        work.algebra.line(x, COST) for x in reversed(list(distinct_parts(Rewriter(work).simplified(regrets))))
-    )
-    rates = (work.algebra.normal(-line[0]) for line in lines if line)
-    return islice(filter(work.samples.is_sure, rates), 1)
+def gains(work: Workspace, regrets: Term) -> list[Term]:
+    """How much the update may add for a unit of regret. Its branches may differ."""
+    parts = reversed(list(distinct_parts(Rewriter(work).simplified(regrets))))
+    slopes = (work.algebra.split(x, lambda base: base == COST).get(COST) for x in parts)
+    rates = (work.algebra.normal(-slope) for slope in slopes if slope is not None)
+    return list(dict.fromkeys(filter(work.samples.is_sure, rates)))
 
 
 def _as_totals(work: Workspace, regrets: Term) -> Iterator[tuple[Term, Term]]:
     """With a constant that they gain, at least, for a unit of regret. An average is made a total."""
     for gain in gains(work, regrets):
-        if in_round(gain):
-            regrets, gain = work.algebra.normal(regrets / gain), ONE
-        if work.samples.holds(at_most(earlier(regrets) + gain * (LOSS - COST), regrets)):
-            yield regrets, gain
+        whole, gain = (work.algebra.normal(regrets / gain), ONE) if in_round(gain) else (regrets, gain)
+        if work.samples.holds(at_most(earlier(whole) + gain * _regret(work), whole)):
+            yield whole, gain
+            return
+
+
+def _regret(work: Workspace) -> Term:
+    """In one round, of the play without any exploration."""
+    return (over_arms(work.mixture.share * COST) if work.mixture else LOSS) - COST
+
+
+def _explores(work: Workspace) -> Term:
+    return work.algebra.normal(K * work.mixture.fixed) if work.mixture else ZERO
+
+
+def _lead(work: Workspace, regrets: Term, gain: Term) -> Term:
+    """The least that they are after round T."""
+    regret = work.language.spread(LOSS - COST - _explores(work), "sum_t", T)
+    return gain * regret + Rewriter(work).simplified(put(regrets, t=ZERO))
 
 
 def _kept(work: Workspace, regrets: Term, gain: Term) -> CitedFact:
     """That over the game they gain at least this multiple of the regret."""
-    change = gain * (COST - LOSS)
+    change = gain * total([COST - LOSS, _explores(work)])
     return telescoped(work, -regrets, change, work.show(at_most(earlier(regrets) - regrets, change)))
 
 
 def _in_a_norm(target: Target, regrets: Term, power: Term) -> Iterator[CostCeiling]:
     work = target.work
-    lead = over_rounds(LOSS) - over_rounds(COST) + Rewriter(work).simplified(put(regrets, t=ZERO))
+    lead = _lead(work, regrets, ONE)
 
     def pathwise() -> CitedFact:
         parts = [(ONE, norms.bounded(work, regrets, power)), (ONE, _kept(work, regrets, ONE))]
@@ -123,11 +136,11 @@ def _bounds(target: Target, regrets: Term, scale: Term, gain: Term) -> Iterator[
     value, last = over_arms(square), put(square, t=T)
     floor = PendingLemma(at_most(last, over_arms(last)), lambda inner: one_summand(inner, last))
     potential = Potential(value, value - earlier(value), Rewriter(work), [floor])
-    plain = scale * call("max", earlier(regrets) + gain * (LOSS - COST), 0) ** 2
+    plain = scale * call("max", earlier(regrets) + gain * _regret(work), 0) ** 2
     if potential.rewriter.simplified(square - plain) != ZERO:
         potential = _as_if_plain(work, potential, square, plain)
     rounds = Telescope(work, potential)
-    lead = gain * (over_rounds(LOSS) - over_rounds(COST)) + Rewriter(work).simplified(put(regrets, t=ZERO))
+    lead = _lead(work, regrets, gain)
 
     def pathwise(bound: ChangeBound, most: Term) -> CitedFact:
         final = put(regrets, t=T)

@@ -7,13 +7,15 @@ from regretkit_proofs.kernel.language import K, T, t
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.induction import induction
 from regretkit_proofs.tactic.core.invariants import invariant
-from regretkit_proofs.tactic.core.rewriting import Rewriter
+from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand
 from regretkit_proofs.tactic.core.splitting import by_cases, for_each_value
 from regretkit_proofs.tactic.core.terms import (
     COST,
     LOSS,
     at_most,
     earlier,
+    equal,
+    is_call,
     on_arm,
     over_arms,
     over_rounds,
@@ -69,7 +71,10 @@ def by_elimination(target: Target) -> Iterator[CostCeiling]:
     work, mistakes, errors = target.work, over_rounds(LOSS, t), over_rounds(COST, t)
     if work.claim.game != "advice" or factors(work, (vote := vote_of(work)).weights, ONE) != (ONE, ZERO):
         return
-    weights, plain = play.updated(work, vote.weights), Rewriter(work)
+    weights = play.updated(work, vote.weights)
+    if is_call(weights, "when"):  # rewriting does not reach the state inside a test
+        work.equations.append(at_hand(work.show(equal(weights, unscaled(work, vote.weights)))))
+    plain = Rewriter(work)
     first, whole = (plain.simplified(put(x, t=ZERO)) for x in (weights, over_arms(weights)))
     most = call("log", work.algebra.normal(whole / first)) / call("log", 2)
     most = call("floor", most) if work.language.is_integer(LOSS) else most

@@ -6,14 +6,17 @@ from functools import partial
 from regretkit_proofs.kernel.language import K
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import (
+    COST,
     above_zero,
     at_most,
     atoms,
     earlier,
+    in_round,
     is_call,
     named,
     on_arm,
     over_arms,
+    total,
 )
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
@@ -33,12 +36,14 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
         return
     rewriter = play.linked(work, core.weights, named(over_arms(core.weights)) * core.atom)
     logarithm = work.algebra.normal(call("log", core.weights))
-    if (rate := lazy.rate_of(work, logarithm)) != ONE:
-        tilt = lazy.tilt_of(work, logarithm)
-        after = _normalised(lazy.moved(work, work.algebra.normal(core.weights / call("exp", tilt))))
+    rate, tilt = lazy.rate_of(work, logarithm), lazy.tilt_of(work, logarithm)
+    later = lazy.moved(work, work.algebra.normal(core.weights / call("exp", tilt)))
+    if rate == ONE:
+        rate, later = _rescaled(work, logarithm) or (rate, later)
+    if rate != ONE:
         prior = work.algebra.content(core.weights, work.samples.is_sure)
         centre = _normalised(prior) if on_arm(prior) else ENTROPY.point(1 / K)
-        points = lazy.Points(centre, _normalised(core.weights), after, tilt)
+        points = lazy.Points(centre, _normalised(core.weights), _normalised(later), tilt)
         yield lazy.potential(work, rewriter, ENTROPY, points, rate)
         return
     vectors = play.state_in(work, core.weights)
@@ -59,6 +64,19 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
         )
         yield from _without_a_share(work, potential, play.updated(work, weights))
         yield potential
+
+
+def _rescaled(work: Workspace, logarithm: Term) -> tuple[Term, Term] | None:
+    """If the update raises the weights to a ratio of rates: this round's, and the weights without that."""
+    algebra, after = work.algebra, play.updated(work, logarithm)
+    old, new = (algebra.split(x, on_arm) for x in (logarithm, Rewriter(work).simplified(after)))
+    if len(old) != 1 or not {*old, COST} <= new.keys():
+        return None
+    ((part, scale),) = old.items()
+    ratio = algebra.normal(new[part] / scale)
+    if not in_round(ratio) or work.samples.is_random(ratio):
+        return None
+    return algebra.content(new[COST] / ratio, in_round), call("exp", algebra.normal(after / ratio))
 
 
 def _without_a_share(work: Workspace, potential: Potential, weights: Term) -> Iterator[Potential]:
@@ -82,6 +100,7 @@ def _without_a_share(work: Workspace, potential: Potential, weights: Term) -> It
 def _caught_up(work: Workspace, weights: Term) -> Iterator[Term]:
     """If the update reads what the last round left for it, the weights with that taken in already."""
     gain = Rewriter(work).simplified(call("log", play.updated(work, weights) / weights))
+    gain = total(part * scale for part, scale in work.algebra.split(gain, on_arm).items() if part != ONE)
     for vector in play.state_in(work, gain):
         line = work.algebra.line(gain, vector)
         if line and work.samples.is_sure(line[0]) and not play.accumulates(work, vector):

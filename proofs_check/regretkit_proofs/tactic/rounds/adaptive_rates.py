@@ -78,9 +78,11 @@ def _ratio(work: Workspace, x: Term, unit: Term) -> Term:
 def _growths(
     rewriter: Rewriter, rate: Term, now: Term, gain: Term
 ) -> Iterator[tuple[Term, Callable[[], CitedFact]]]:
-    """Multiples of the change in 1/rate that bound rate*gain. The total's start may make up for a lag."""
+    """Multiples of the change in 1/rate that bound rate*gain. The root's start may make up for a lag."""
     work, start = rewriter.work, rewriter.simplified(put(now, t=ZERO))
-    for level in dict.fromkeys((now, work.algebra.normal(now - start))):
+    lines = (work.algebra.line(base, now) for base in work.algebra.bases(play.updated(work, rate)))
+    lowered = (work.algebra.normal(now - start - line[1] / line[0]) for line in lines if line)
+    for level in dict.fromkeys((now, *lowered)):
         inverse = work.algebra.normal(1 / outwardly_swapped(play.updated(work, rate), {now: level}))
         growths = (term(n) * named(inverse - earlier(inverse)) for n in MULTIPLES)
         for growth in growths:

@@ -1,6 +1,7 @@
 """Bounding sums over the arms: merge them, and bound the one summand by something whose sum is known."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from regretkit_proofs.kernel.language import K, calls_among
 from regretkit_proofs.kernel.real.calculus import derivative
@@ -26,7 +27,7 @@ from regretkit_proofs.tactic.core.terms import (
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, Parts
 from regretkit_proofs.tactic.rounds.chain_links import BoundingMove
 from regretkit_reference.claim import COST_RANGES
-from regretkit_reference.formula import Term, call, term
+from regretkit_reference.formula import Comparison, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
 
 
@@ -115,30 +116,16 @@ def _at_the_least_arm(rewriter: Rewriter, x: Term) -> Iterator[BoundingMove]:
     for atom in calls_among(atoms(x), "sum_i"):
         line = rewriter.algebra.line(x, atom)
         if line and work.samples.sign(line[0]) < 0 < work.samples.sign(body(atom)):
-            for least in calls_among(atoms(body(atom)), "min_i"):
+            for least in calls_among([*atoms(body(atom)), *atoms(line[0])], "min_i"):
                 arm = call("argmin_i", body(least))
-                there = rewriter.simplified(
-                    outwardly_swapped(put(body(atom), i=arm), {least: put(body(least), i=arm)})
-                )
+                there = line[0] * put(body(atom), i=arm) + line[1]
+                bound = rewriter.simplified(outwardly_swapped(there, {least: put(body(least), i=arm)}))
+                proof = partial(_one_of_them, rewriter, at_most(x, bound), -line[0], atom, body(least))
+                yield BoundingMove(bound, "a sum exceeds one summand", proof)
 
-                def proof(
-                    atom: Term = atom,
-                    least: Term = least,
-                    arm: Term = arm,
-                    there: Term = there,
-                    scale: Term = line[0],
-                ) -> Parts:
-                    one, attained = (
-                        work.at(one_summand(work, body(atom)), i=arm),
-                        work.axiom("minimum attained", x=body(least)),
-                    )
-                    return [
-                        (
-                            -scale,
-                            rewriter.combine(
-                                at_most(there, atom), "take the least arm", [(ONE, one)], [attained]
-                            ),
-                        )
-                    ]
 
-                yield BoundingMove(line[0] * there + line[1], "a sum exceeds one summand", proof)
+def _one_of_them(rewriter: Rewriter, goal: Comparison, scale: Term, whole: Term, key: Term) -> Parts:
+    work = rewriter.work
+    one = work.at(one_summand(work, body(whole)), i=call("argmin_i", key))
+    least = work.axiom("minimum attained", x=key)
+    return [(ONE, rewriter.combine(goal, "take the least arm", [(scale, one)], [least]))]

@@ -18,8 +18,10 @@ from regretkit_proofs.tactic.core.terms import (
     body,
     feedback_in,
     is_call,
+    mentions,
     outwardly_swapped,
     over_arms,
+    total,
 )
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, Parts
 from regretkit_proofs.tactic.rounds import softmax
@@ -57,7 +59,10 @@ def places(rewriter: Rewriter, x: Term) -> Iterator[Occurrence]:
     for y, summed in ((rest, False), (summand, True)):
         curved = [base for base in algebra.bases(y) if is_curved(rewriter, base)]
         groups = [[base] for base in curved if not is_call(base, "exp")]
-        for group in (*groups, [base for base in curved if is_call(base, "exp")]):
+        exponentials = [base for base in curved if is_call(base, "exp")]
+        # What the state contributes to an exponent is a factor, which the round does not change.
+        fresh = [x for x in exponentials if feedback_in(x) or not mentions(x, *rewriter.work.state_names)]
+        for group in (*groups, fresh or exponentials):
             for factor, scale in algebra.split(y, group.__contains__).items():
                 if factor != ONE:
                     yield Occurrence(factor, scale, summed)
@@ -164,9 +169,13 @@ def _of_exp(rewriter: Rewriter, y: Term, side: int) -> Iterator[Textbook]:
         text = "exp((1 - x)*a + x*b) <= (1 - x)*exp(a) + x*exp(b) if 0 <= x <= 1"
         yield Textbook(text, "exp lies below its chord", values)
     groups = rewriter.algebra.split(y, rewriter.work.samples.is_sure)
-    for rate, part in groups.items() if len(groups) > 1 else ():
-        text = "exp(y) <= 1 + x if y <= x - x**2 and x >= -1/2"
-        yield Textbook(text, "the Prod bound", {"x": rate * part, "y": y})
+    parts = rewriter.algebra.split(y, rewriter.work.samples.is_random)
+    linear = [
+        scale * part for part, scale in parts.items() if part in (COST, LOSS)
+    ]  # if the rate is a number
+    firsts = [rate * part for rate, part in groups.items()] if len(groups) > 1 else []
+    for x in firsts or [total(linear)] * (0 < len(linear) < len(parts)):
+        yield Textbook("exp(y) <= 1 + x if y <= x - x**2 and x >= -1/2", "the Prod bound", {"x": x, "y": y})
     yield Textbook("exp(x) <= 1 + x + (e - 2)*x**2 if x <= 1", "exp lies below a parabola", {"x": y})
     for rate in groups if len(groups) == 1 else ():
         text = "exp(x) <= 1 + x + x**2*(exp(y) - 1 - y)/y**2 if x <= y and y > 0"

@@ -44,10 +44,8 @@ def mean(rewriter: Rewriter, x: Term) -> PendingLemma:
     """An equation for E_t(t, x), where x is an atom."""
     work, algebra = rewriter.work, rewriter.algebra
     estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
-    opened = rewriter.also(
-        [*estimate, *[unnamed(x)] * is_named(x)] if is_named(x) else estimate,
-        [_one_or_the_others, partial(on_a_bit, DRAWN)],
-    )
+    equations = [*estimate, unnamed(x)] if is_named(x) else estimate
+    opened = rewriter.also(equations, [_one_or_the_others, partial(on_a_bit, DRAWN)])
     missed, drawn = _branches(opened, opened.simplified(x))
     extra = algebra.normal(drawn - missed)
     parts = algebra.split(missed, is_drawn)

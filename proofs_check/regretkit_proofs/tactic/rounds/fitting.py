@@ -83,9 +83,8 @@ def options(work: Workspace, x: Term) -> list[Term]:
                 found[:0] = [
                     limit + rate * each for each in _fits(work, rest, (later - limit) / (rate / FALL))
                 ]
-    found += [
-        exact + 2 * each for each in islice(_fits(work, algebra.normal(x - exact)), 1)
-    ]  # for a rare worst case
+    # For a worst case that is too rare to be sampled.
+    found += [exact + 2 * each for each in islice(_fits(work, algebra.normal(x - exact)), 1)]
     return list(dict.fromkeys(map(algebra.normal, found)))
 
 

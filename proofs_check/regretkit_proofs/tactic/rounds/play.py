@@ -18,6 +18,7 @@ from regretkit_proofs.tactic.core.terms import (
     COST,
     LOSS,
     P,
+    above_zero,
     at_most,
     atoms,
     body,
@@ -81,10 +82,7 @@ def by_the_code(goal: Comparison) -> PendingLemma:
 def core_of(work: Workspace) -> Core | None:
     """It also tells the workspace what is known of q."""
     rewriter, algebra = Rewriter(work), work.algebra
-    parts = algebra.split(
-        rewriter.simplified(work.formula("p")),
-        work.samples.is_random,
-    )
+    parts = algebra.split(rewriter.simplified(work.formula("p")), work.samples.is_random)
     fixed = parts.pop(ONE, ZERO)
     if len(parts) != 1:
         return None
@@ -92,8 +90,9 @@ def core_of(work: Workspace) -> Core | None:
     share = algebra.normal(1 - rewriter.simplified(over_arms(fixed)))
     formula = algebra.normal(scale * moving / share)
     (weights,) = algebra.split(formula, on_arm)
-    in_proportion = over_arms(weights) in atoms(formula) or work.samples.holds(equal(over_arms(weights), ONE))
-    atom = P if fixed == ZERO else named(formula)
+    in_proportion = over_arms(weights) in atoms(formula) or is_call(weights, "exp")
+    in_proportion |= weights in state_in(work, weights) and work.samples.holds(equal(over_arms(weights), ONE))
+    atom = P if fixed == ZERO else formula if is_named(formula) else named(formula)
     if atom != P and atom not in work.distributions:
         learn(work, by_the_code(equal(over_arms(atom), ONE)))
         inverse = by_the_code(equal(atom, algebra.normal((P - fixed) / share)))
@@ -148,7 +147,12 @@ def proportions(work: Workspace) -> Iterator[Term]:
     formula = work.formula("p")
     for whole in calls_among(distinct_parts(formula), "sum_i"):
         weights = body(whole)
-        if work.samples.holds(link := equal(weights, whole * P)):
+        if (share := _explored(work, whole)) is not None:
+            statement = equal(over_arms(weights * COST), whole * over_arms(share * COST))
+            proof = partial(in_proportion, link=equal(weights, whole * share))
+            learn_sum(work, PendingLemma(statement, partial(_no_gain, link=proof)))
+            yield Rewriter(work).simplified(weights)
+        elif work.samples.holds(link := equal(weights, whole * P)):
             proof = partial(in_proportion, link=link)
             for plain, scale in _positive_parts(work, weights):
                 proof = partial(_as_a_positive_part, link=link, plain=plain, scale=scale)
@@ -156,6 +160,19 @@ def proportions(work: Workspace) -> Iterator[Term]:
             statement = equal(over_arms(weights * COST), over_arms(weights) * LOSS)
             learn_sum(work, PendingLemma(statement, partial(_no_gain, link=proof)))
             yield Rewriter(work).simplified(weights)
+
+
+def _explored(work: Workspace, whole: Term) -> Term | None:
+    """The name of q, if p mixes it with a fixed distribution, and its weights may have a total of 0."""
+    core = core_of(work) if work.samples.broken(above_zero(whole)).any() else None
+    if core is None or core.atom == P or not is_call(core.formula, "when"):
+        return None
+    name = unnamed(core.atom)
+    same = equal(core.formula, core.atom)
+    work.show(at_most(ZERO, core.atom))
+    work.show(equal(over_arms(core.atom), ONE))
+    work.equations.append(PendingLemma(same, lambda inner: inner.step(same, "name it", [name.proof(inner)])))
+    return core.atom
 
 
 def _positive_parts(work: Workspace, weights: Term) -> list[tuple[Term, Term]]:
@@ -174,7 +191,8 @@ def _as_a_positive_part(work: Workspace, link: Comparison, plain: Term, scale: T
 
 def in_proportion(work: Workspace, link: Comparison) -> CitedFact:
     """That some weights are their total times p, even where the total is 0."""
-    code, (weights, whole) = work.fact("code: p"), (link.left, arguments(link.right)[0])
+    weights, (whole, share) = link.left, arguments(link.right)
+    code = work.fact("code: p") if share == P else work.settled(unnamed(share).proof(work))
     if not is_call(formula := code.statement.right, "when") or arguments(formula)[0] != whole:
         return from_the_code(work, link)
     positive = Comparison(whole, ">", ZERO)
@@ -196,7 +214,9 @@ def in_proportion(work: Workspace, link: Comparison) -> CitedFact:
 def _no_gain(work: Workspace, link: Callable[[Workspace], CitedFact]) -> CitedFact:
     """Blackwell's condition: the weights are orthogonal to the round's regrets."""
     linked = link(work.assuming())
-    weights, whole = linked.statement.left, arguments(linked.statement.right)[0]
-    each = work.step(equal(weights * COST, whole * (P * COST)), "multiply by the cost", [linked])
+    weights, (whole, share) = linked.statement.left, arguments(linked.statement.right)
+    paid = (share if is_named(share) else P) * COST
+    each = work.step(equal(weights * COST, whole * paid), "multiply by the cost", [linked])
     facts = [work.fact("loss"), work.linearity("sum_i", each), work.over("sum_i", each)]
-    return work.step(equal(over_arms(weights * COST), whole * LOSS), "sum over the arms", facts)
+    goal = equal(over_arms(weights * COST), whole * (over_arms(paid) if is_named(share) else LOSS))
+    return work.step(goal, "sum over the arms", facts)

@@ -24,6 +24,7 @@ from regretkit_proofs.tactic.core.terms import (
     body,
     equal,
     excess,
+    mentions,
     on_arm,
     over_arms,
     unknowns,
@@ -64,12 +65,8 @@ def workspace(
     runs = SimulatedRuns(proof.claim, setting, values)
     work = Workspace(proof, runs, search)
     if earlier_one is not None:
-        work.shown, work.discharged, work.remarks = (
-            earlier_one.shown,
-            earlier_one.discharged,
-            earlier_one.remarks,
-        )
-        work.statement = earlier_one.statement
+        work.shown, work.discharged = earlier_one.shown, earlier_one.discharged
+        work.remarks, work.statement = earlier_one.remarks, earlier_one.statement
         assumed = (*earlier_one.standing, *hypotheses)
     work = work.assuming(*assumed, samples=runs)
     _learn_the_game(work)
@@ -133,14 +130,8 @@ def _sums_to_one(work: Workspace) -> CitedFact:
 
 def _level(work: Workspace, x: Term) -> CitedFact:
     axiom = work.axiom("level", x=x)
-    defined = work.over(
-        "min_i",
-        work.combine(
-            above_zero(0 * x + 1),
-            "it is defined",
-            [(ONE, work.step(above_zero(ONE), "plainly"))],
-        ),
-    )
+    plainly = work.step(above_zero(ONE), "plainly")
+    defined = work.over("min_i", work.combine(above_zero(0 * x + 1), "it is defined", [(ONE, plainly)]))
     return work.step(axiom.statement, "a projection sums to 1", [defined, axiom])
 
 
@@ -160,8 +151,10 @@ def reach(work: Workspace, goal: GameSequent) -> int:
             below += map(work.assumed, goal.conditions)
             fact = work.assuming(*branches).step(goal.statement, "no arm is below the least", below)
             return restated(work, fact, goal.conditions)
-    fact = work.assuming(*branches).show(goal.statement) if branches else work.show(goal.statement)
-    return restated(work, fact, goal.conditions)
+    inner = work.assuming(*branches) if branches or work.roots else work
+    if not mentions(excess(goal.statement), *work.roots):  # it may be what shows that there is a root
+        inner.sums = {x: y for x, y in work.sums.items() if not mentions(y.statement.right, *work.roots)}
+    return restated(work, inner.show(goal.statement), goal.conditions)
 
 
 def restated(work: Workspace, fact: CitedFact, allowed: Sequence[Comparison]) -> int:

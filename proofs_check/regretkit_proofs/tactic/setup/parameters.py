@@ -48,17 +48,12 @@ def simple_conditions(proof: Proof) -> list[Comparison]:
 def implied(proof: Proof, conditions: Sequence[Comparison]) -> list[Comparison]:
     language, assumed = proof.checker.language, assumptions(proof)
     names = {each.right: each.left for each in proof.checker.setting.tuning}
-    weak = {
-        swapped(each.ascending(), names) for each in assumed
-    }  # samples cannot tell those from strict ones
+    # Samples cannot tell a weak inequality from a strict one.
+    weak = {swapped(each.ascending(), names) for each in assumed}
     conditions = [x for x in conditions if x.relation != "<" or at_most(x.left, x.right) not in weak]
     try:
-        return list(
-            filter(
-                Samples(variables(proof.claim, language, assumed, 4000, wide=True), language).holds,
-                conditions,
-            )
-        )
+        points = Samples(variables(proof.claim, language, assumed, 4000, wide=True), language)
+        return list(filter(points.holds, conditions))
     except OutOfReach:  # the assumptions leave too little room to hit by chance
         return [
             x for x in conditions if prover.derive(x, assumed, frozenset("KT"), proof.budget.share(1 / 20, 1))

@@ -59,7 +59,7 @@ def _of_the_play(work: Workspace) -> list[Comparison]:
 
 
 def _learn_other_names(work: Workspace) -> None:
-    """The rule may keep what has a name already: the round, a total weight, or a previous value."""
+    """The rule may keep what has a name already: the round, a schedule, a total, or a previous value."""
 
     def proof(inner: Workspace, statement: Comparison) -> CitedFact:
         plain = inner.general.assuming()
@@ -88,6 +88,8 @@ def _other_names(work: Workspace) -> Iterator[Comparison]:
         )
         if work.samples.is_sure(gain) and not in_round(gain):
             yield equal(number, start + gain * t)
+        elif work.samples.is_sure(schedule := Rewriter(work).simplified(formula)):
+            yield equal(number, schedule)
         elif mentions(formula, "sum_i"):
             yield from (equal(number, over_arms(each)) for each in work.state if on_arm(each))
 

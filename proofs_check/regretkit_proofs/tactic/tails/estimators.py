@@ -63,11 +63,12 @@ class Estimator(NamedTuple):
         step = with_the_update(work).simplified(play.updated(work, logarithm) - logarithm)
         plain = algebra.normal(outwardly_swapped(step, {CHOSEN: P}))
         for divisor in (base for base in algebra.bases(plain) if P in unknowns(base)):
-            (scale, offset), numerator = (
-                algebra.line(divisor, P) or (ZERO, ZERO),
-                algebra.normal(plain * divisor),
+            if (line := algebra.line(divisor, P)) is None:
+                continue
+            offset, numerator = (
+                algebra.normal(x / line[0]) for x in (line[1], algebra.normal(plain * divisor))
             )
-            if scale == ONE and {x for x in unknowns(numerator - offset) if in_round(x)} == {DRAWN, SEEN}:
+            if {x for x in unknowns(numerator - offset) if in_round(x)} == {DRAWN, SEEN}:
                 return cls(step, numerator, offset, core, work.mixture.fixed if work.mixture else ZERO)
         raise Stuck("the weights do not move by an estimate")
 

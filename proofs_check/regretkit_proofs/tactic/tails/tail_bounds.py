@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from regretkit_proofs.drafting.proof import Stuck
-from regretkit_proofs.kernel.language import T, calls_among
+from regretkit_proofs.kernel.language import T, calls_among, exposed
 from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand, attained
 from regretkit_proofs.tactic.core.splitting import by_branches, by_cases
@@ -40,7 +40,7 @@ from regretkit_proofs.tactic.pathwise.supermartingales import SURPRISE, Luck, Su
 from regretkit_proofs.tactic.setup import opening
 from regretkit_proofs.tactic.tails.estimators import SEEN, Estimator
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 
 class Argument(NamedTuple):
@@ -122,13 +122,25 @@ def bounded_chance(
     """`in_every_run` proves a bound that needs no luck."""
     event = _Event(work, chance)
     for argument in _arguments(work):
-        with suppress(*DEAD_ENDS):
+        with suppress(*DEAD_ENDS), work.within_a_share(3 / 5):
             return _in_each_case(work, event.by_markov(argument), argument.hypotheses, event.plainly)
-    # The Hoeffding-Azuma inequality: the costs that are drawn seldom exceed their means by much.
-    rate = call("sqrt", 8 * event.level / T)
-    needed = in_every_run(at_most(gap(event.bad), over_rounds(SURPRISE) - call("sqrt", T * event.level / 2)))
+    return event.by_markov(_by_azuma(work, event, in_every_run))
+
+
+def _by_azuma(work: Workspace, event: _Event, in_every_run: Callable[[Comparison], CitedFact]) -> Argument:
+    """The Hoeffding-Azuma inequality: the costs that are drawn are seldom far from their means."""
+    if calls_among(exposed(event.bad), "abs"):
+        rate = call("sqrt", 8 * call("log", 2 / event.rarity) / T)
+        return Argument(
+            work, (), [], Luck([(supermartingales.hoeffdings(x), ONE / 2) for x in (rate, -rate)])
+        )
+    rate, surprise = call("sqrt", 8 * event.level / T), over_rounds(SURPRISE)
+    line = work.algebra.line(_by_monomials(work).simplified(gap(event.bad)), over_rounds(SEEN))
+    if line and work.samples.sign(line[0]) < 0:
+        rate, surprise = -rate, -surprise
+    needed = in_every_run(at_most(gap(event.bad), surprise - call("sqrt", T * event.level / 2)))
     luck = Luck([(supermartingales.hoeffdings(rate), ONE)])
-    return event.by_markov(Argument(work.assuming(*needed.conditions), (), [at_hand(needed)], luck))
+    return Argument(work.assuming(*needed.conditions), (), [at_hand(needed)], luck)
 
 
 def is_in_hindsight(whole: Target) -> bool:
@@ -139,7 +151,7 @@ def is_in_hindsight(whole: Target) -> bool:
 
 def bounded_mean(whole: Target) -> CitedFact:
     for argument in _arguments(whole.work):
-        with suppress(*DEAD_ENDS):
+        with suppress(*DEAD_ENDS), whole.work.within_a_share(3 / 5):
             return _in_each_case(whole.work, _by_jensen(argument), argument.hypotheses, _plainly)
     raise Stuck("no supermartingale gives the claim")
 
@@ -189,21 +201,27 @@ def _arguments(work: Workspace) -> Iterator[Argument]:
     """From the hints; and then from the rule's own estimates, with any invariants that were proved."""
     hinted = hints.HintedProof(work)
     if hinted.supermartingales:
-        yield from (Argument(work, (), hinted.lasting, luck) for luck in _pooled(hinted.supermartingales))
+        yield from (
+            Argument(work, (), hinted.lasting, luck) for luck in _pooled(work, hinted.supermartingales)
+        )
     with suppress(*DEAD_ENDS):
         hypotheses = Estimator.of(work).hypotheses(work)
         inner = opening.workspace(work.proof, hypotheses, work) if hypotheses else work
         estimator = Estimator.of(inner)
         facts = [estimator.in_every_run(inner)]
-        for luck in _pooled(hinted.supermartingales or list(estimator.supermartingales(inner))):
+        for luck in _pooled(work, hinted.supermartingales or list(estimator.supermartingales(inner))):
             yield Argument(inner, hypotheses, facts, luck)
 
 
-def _pooled(martingales: Sequence[Supermartingale]) -> Iterator[Luck]:
+def _pooled(work: Workspace, martingales: Sequence[Supermartingale]) -> list[Luck]:
     """With an equal share for each; or for each kind, to be divided among the arms."""
-    yield Luck([(each, 1 / total(other.number for other in martingales)) for each in martingales])
-    if len({each.number for each in martingales}) > 1:
-        yield Luck([(each, 1 / (len(martingales) * each.number)) for each in martingales])
+    number = total(each.number for each in martingales)
+    alike = Luck([(each, 1 / number) for each in martingales])
+    if len({each.number for each in martingales}) == 1:
+        return [alike]
+    by_kind = Luck([(each, 1 / (len(martingales) * each.number)) for each in martingales])
+    written = map(work.algebra.normal, calls_among(distinct_parts(excess(work.statement)), "+"))
+    return [alike, by_kind] if work.algebra.normal(number) in written else [by_kind, alike]
 
 
 def _in_each_case(

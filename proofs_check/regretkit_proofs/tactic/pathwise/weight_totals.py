@@ -1,0 +1,93 @@
+"""What lasts of weights that each round multiplies by a function of the arm's cost."""
+
+from collections.abc import Iterator
+
+from regretkit_proofs.kernel.language import T, t
+from regretkit_proofs.tactic.core.induction import telescoped
+from regretkit_proofs.tactic.core.rewriting import Rewriter, attained
+from regretkit_proofs.tactic.core.terms import (
+    BEST,
+    COST,
+    LOSS,
+    at_most,
+    body,
+    earlier,
+    equal,
+    in_round,
+    is_call,
+    mentions,
+    on_arm,
+    over_arms,
+    over_rounds,
+    put,
+    swapped,
+    total,
+)
+from regretkit_proofs.tactic.core.textbook import log_at_most
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game.totals import up_to
+from regretkit_proofs.tactic.rounds import play
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, ZERO
+
+
+def invariants_of_weights(work: Workspace) -> Iterator[Comparison]:
+    """Candidates: each weight keeps its own costs, and their total keeps the learner's."""
+    for weights in (play.updated(work, each) for each in work.weights):
+        plain, whole = Rewriter(work), over_arms(weights)
+        own, start = (plain.simplified(put(x, t=ZERO)) for x in (weights, whole))
+        factor = plain.simplified(weights / earlier(weights))
+        if mentions(factor, *work.state_names):
+            continue
+        if work.algebra.line(factor, COST):
+            yield at_most(whole, start * call("exp", up_to(work, swapped(factor, {COST: LOSS}) - 1, t)))
+            yield at_most(own * (1 + up_to(work, factor - 1, t)), weights)
+        elif work.algebra.line(gain := work.algebra.normal(call("log", factor)), COST):
+            yield equal(weights, own * call("exp", up_to(work, gain, t)))
+            yield at_most(
+                call("log", start) + up_to(work, swapped(gain, {COST: LOSS}), t), call("log", whole)
+            )
+
+
+def of_several_rates(work: Workspace) -> Iterator[Comparison]:
+    """If each weight is a sum of exponentials in its regret: their antiderivative, summed, does not grow."""
+    algebra = work.algebra
+    for weights in (play.updated(work, each) for each in work.weights):
+        parts = algebra.split(weights, work.samples.is_random)
+        for vector in work.state if len(parts) > 1 and all(is_call(x, "exp") for x in parts) else ():
+            lines = {x: algebra.line(body(x), vector) for x in parts}
+            area = total(parts[x] * x / line[0] for x, line in lines.items() if line)
+            if None not in lines.values():
+                whole = over_arms(algebra.normal(area))
+                yield at_most(whole, Rewriter(work).simplified(put(whole, t=ZERO)))
+
+
+def heaviest(work: Workspace) -> Iterator[PendingLemma]:
+    """No exponential weight has grown by more than the best arm's, and so their total has not."""
+    for weights in (play.updated(work, each) for each in work.weights):
+        gain = Rewriter(work).simplified(call("log", weights / earlier(weights)))
+        line = work.algebra.line(gain, COST)
+        if line and work.samples.is_sure(line[0]) and not in_round(line[0]) and not on_arm(line[0] + line[1]):
+            yield _below_the_best(work, weights, gain, -line[0])
+
+
+def _below_the_best(work: Workspace, weights: Term, gain: Term, rate: Term) -> PendingLemma:
+    plain, last, costs = Rewriter(work), put(weights, t=T), over_rounds(COST)
+    own, start = (call("log", plain.simplified(put(x, t=ZERO))) for x in (weights, over_arms(weights)))
+    value, gain = call("log", weights), plain.by_factors(gain, in_round)
+    grown = put(up_to(work, gain, T), i=BEST)
+
+    def proof(_: Workspace) -> CitedFact:
+        kept = telescoped(
+            work, value, gain, plain.combine(at_most(value - earlier(value), gain), "one round")
+        )
+        facts = [work.axiom("minimum", x=costs), attained(costs).proof(work)]
+        parts = [(ONE, kept), (rate, work.step(at_most(put(costs, i=BEST), costs), "the best arm", facts))]
+        lighter = at_most(call("log", last), own + grown)
+        plain.combine(lighter, "no arm has cost less", parts, [work.split("sum_t", gain)])
+        each = work.textbook("x <= exp(y) if log(x) <= y", "exp is increasing", x=last, y=own + grown)
+        below = at_most(over_arms(last), call("exp", start + grown))
+        plain.combine(below, "sum over the arms", [(ONE, plain.summed(each))])
+        return work.settled(log_at_most(work, over_arms(last), start + grown))
+
+    return PendingLemma(at_most(call("log", over_arms(last)), start + grown), proof)
