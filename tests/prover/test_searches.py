@@ -1,5 +1,6 @@
 """The lectures' lemmas and tunings, witnesses, examples, budgets and printed steps."""
 
+import time
 from fractions import Fraction
 
 import pytest
@@ -87,6 +88,17 @@ def test_a_spent_budget_gives_no_answer():
     assert decide(goal, given, NONE, Budget(0)) == Decision()
     assert derive(goal, given, NONE, Budget(0)) is None
     assert counterexample(goal, given, NONE, Budget(0)) is None
+
+
+@pytest.mark.parametrize("summand", ["exp({0}) - 1 - {0}", "{0}*log({0}) + 1 - {0}"])
+def test_a_hundred_variables_keep_to_the_budget(summand):
+    """The budget is long enough for the search to reach the tactics that try each variable in turn."""
+    names = [f"x{n}" for n in range(100)]
+    tens = (" + ".join(f"({summand.format(x)})" for x in names[n::10]) for n in range(10))
+    goal, _ = stated(f"({') + ('.join(tens)}) >= 0")
+    start = time.process_time()
+    decide(goal, [parse_comparison(f"{x} > 0") for x in names], NONE, Budget.of(1))
+    assert time.process_time() - start < 3
 
 
 @pytest.mark.parametrize(

@@ -172,6 +172,7 @@ def coefficients(at: Situation) -> Iterator[ProofPlan]:
     view, goal = at.view, at.view.ratios[0]
     present = view.present(goal.top * goal.bottom)
     for index in view.present(goal.top) if len(at.names) > 1 else ():
+        at.region.budget.check()
         z, found = view.atom_term(index), view.coefficients(goal.top, index)
         shared = any(z.symbols() & view.atom_term(other).symbols() for other in present if other != index)
         if z.symbols() and not shared and found.keys() == {0, 1} and index not in view.present(goal.bottom):

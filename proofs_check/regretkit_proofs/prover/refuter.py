@@ -72,7 +72,7 @@ class PointFinder:
                     marks.append(first - second)
                 case Call("abs" | "**" | "cosh", (inner, *_)):
                     marks.append(inner)
-        return RegionSampler(self.judge.given, self.names, self.judge.integers, marks)
+        return RegionSampler(self.judge.given, self.names, self.judge.integers, self.budget, marks)
 
     def descended(
         self, sampler: RegionSampler, point: Point, target: Comparison, decades: int

@@ -20,6 +20,7 @@ from regretkit_proofs.prover.numeric import (
     violates,
 )
 from regretkit_proofs.prover.solving import linear, solutions
+from regretkit_reference.effort import UNLIMITED, Budget
 from regretkit_reference.formula import Comparison, Term, term
 from regretkit_reference.numbers import precision
 
@@ -39,15 +40,17 @@ class RegionSampler:
         given: Sequence[Comparison],
         names: Iterable[str],
         integers: frozenset[str],
+        budget: Budget,
         marks: Sequence[Term] = (),
     ) -> None:
         """Points also crowd where one of the `marks` vanishes."""
-        self.given, self.integers, self.random = given, integers, Random(0)
+        self.given, self.integers, self.budget, self.random = given, integers, budget, Random(0)
         self.order = sorted(names, key=self._lateness)
         self.tests = [possible(fact) for fact in given]
         self.bounds: dict[str, list[tuple[str, Function, Function]]] = {name: [] for name in self.order}
         self.landmarks = {name: [compiled(term(n) / 2) for n in (0, 2, 1, 0, 2)] for name in self.order}
         for value, relation in [(gap(f), f.ascending().relation) for f in given] + [(m, "!=") for m in marks]:
+            budget.check()
             if value.symbols():
                 name = max(value.symbols(), key=self.order.index)
                 if relation != "!=" and (line := linear(value, name)):
@@ -57,6 +60,7 @@ class RegionSampler:
 
     def _lateness(self, name: str) -> tuple[bool, int, int, str]:
         """A variable that the givens fix or bound in terms of others is drawn after them."""
+        self.budget.check()
         shared = [fact for fact in self.given if name in fact.symbols() and len(fact.symbols()) > 1]
         curved = sum(linear(gap(fact), name) is None for fact in shared)
         fixed = sum(fact.relation == "==" for fact in shared)
@@ -116,6 +120,7 @@ class RegionSampler:
 
     def points(self, tries: int, decades: float) -> Iterator[Point]:
         for _ in range(tries):
+            self.budget.check()
             point: dict[str, Ball] = {}
             for name in self.order:
                 point[name] = self.draw(name, point, decades)
@@ -128,7 +133,10 @@ def _moderate(x: Ball) -> bool:
 
 
 class Region:
-    """What sampling suggests of the points that satisfy some givens. It proves nothing."""
+    """What sampling suggests of the points that satisfy some givens. It proves nothing.
+
+    Every tactic consults it, so it keeps them to the budget while they look for a plan.
+    """
 
     def __init__(
         self,
@@ -136,14 +144,15 @@ class Region:
         names: frozenset[str],
         integers: frozenset[str],
         parent: "Region | None" = None,
+        budget: Budget = UNLIMITED,
     ) -> None:
-        self.given, self.integers, self.parent = given, integers, parent
+        self.given, self.integers, self.parent, self.budget = given, integers, parent, budget
         self._values: dict[Term, list[Ball]] = {}
         self.names = names.union(*(fact.symbols() for fact in given))
 
     @cached_property
     def sampler(self) -> RegionSampler:
-        return RegionSampler(self.given, self.names, self.integers)
+        return RegionSampler(self.given, self.names, self.integers, self.budget)
 
     @cached_property
     def points(self) -> list[Point]:
@@ -163,6 +172,7 @@ class Region:
 
     def values(self, value: Term) -> Iterator[Ball]:
         """Each is worked out once, when first wanted."""
+        self.budget.check()
         known, function = self._values.setdefault(value, []), compiled(value)
         for index, point in enumerate(self.points):
             if index == len(known):

@@ -56,9 +56,8 @@ class ProofSearch:
 
     def situation(self, sequent: Sequent, parent: Situation | None) -> Situation:
         if sequent not in self.situations:
-            region = Region(
-                sequent.given, sequent.goal.symbols(), sequent.integers, parent.region if parent else None
-            )
+            wider = parent.region if parent else None
+            region = Region(sequent.given, sequent.goal.symbols(), sequent.integers, wider, self.budget)
             region = self.regions.setdefault((sequent.given, region.names, sequent.integers), region)
             self.situations[sequent] = Situation(sequent, region, parent.stated if parent else region.names)
         self.situations[sequent].effort = self.effort

@@ -49,6 +49,7 @@ class Variant:
 
     @cached_property
     def difficulty(self) -> Difficulty:
+        self.at.region.budget.check()
         return difficulty(self.at.view, self.slope)
 
     @cached_property
@@ -88,6 +89,7 @@ def variants(at: Situation) -> list[Variant]:
     if at.variants is None:
         found: list[Variant] = []
         for name in at.names:
+            at.region.budget.check()
             seen: list[Ratio] = []
             try:
                 for ratio in _multiples(at, name):
