@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regretkit_proofs.theorems.guarantee import Guarantee
 from regretkit_reference.claim import Claim
@@ -16,9 +17,11 @@ from regretkit_search.points import Point
 
 PAID = frozenset({"cost", "mistakes", "regret", "pseudo_regret"})
 PLAIN = PAID | {"best", "best_in_foresight"}
+Floats = NDArray[np.float64]  # an entry for each total of the best arm
+Values = Mapping[str, Fraction | Floats]
 
 
-def _share_of_bound(goal: Comparison, values: Mapping[str, Any]) -> Any:
+def _share_of_bound(goal: Comparison, values: Values) -> Floats:
     """The left side over the right. Where that is not positive: 0 if the goal holds, else at least 1."""
     left, right = approximate(goal.left, values), approximate(goal.right, values)
     holds = left < right if goal.relation == "<" else left <= right
@@ -49,12 +52,12 @@ class Tightness:
         return self.applies and not self.claim.quantities(self.goal.right) & PAID
 
     @staticmethod
-    def _values(point: Point, regret: Any, best: Any) -> dict[str, Any]:
+    def _values(point: Point, regret: Floats, best: Floats) -> Values:
         cost = best + regret
         paid = {"cost": cost, "mistakes": cost, "regret": regret, "pseudo_regret": regret}
         return {**point, **paid, "best": best, "best_in_foresight": best}
 
-    def _ratio(self, values: Mapping[str, Any]) -> Any:
+    def _ratio(self, values: Values) -> Floats:
         found = _share_of_bound(self.goal, values)
         for premise in self.premises:
             found = np.where(approximate(premise, values), found, np.nan)
@@ -66,7 +69,7 @@ class Tightness:
         caps = (float(approximate(x, point)) for x in limits if not self.claim.quantities(x))
         return min(filter(math.isfinite, caps), default=None)
 
-    def _bests(self, point: Point) -> Any:
+    def _bests(self, point: Point) -> Floats:
         horizon, cap = float(point["T"]), self._best_at_most(point)
         steps = np.geomspace(min(0.01, 1 / horizon), horizon, 120)
         bests = np.concatenate([[0, 1, horizon, cap or 0], steps, horizon - steps]).clip(0, horizon)
@@ -88,5 +91,5 @@ class Tightness:
         best = self._bests(point)
         return self._highest(point, float(point["T"]) - best, best) <= 1
 
-    def _highest(self, point: Point, regret: Any, best: Any) -> float:
+    def _highest(self, point: Point, regret: Floats, best: Floats) -> float:
         return float(np.fmax.reduce(np.ravel(self._ratio(self._values(point, regret, best))), initial=0))

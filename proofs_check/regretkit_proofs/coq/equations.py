@@ -1,6 +1,6 @@
 """That two terms are equal: as in the kernel, logarithms, powers and exponentials are split into atoms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from flint import fmpq
 
@@ -181,23 +181,22 @@ class _Forms(Ratios):
                     return Rewriting(apply("**", apply("pw", factor, unit), term(count)), proof)
                 if unit == ONE:
                     return Rewriting(apply("abs", factor), f"(pw_first {text(factor)})")
-            case "abs", _, _ if signed := next(self._without_abs(factor), None):
+            case "abs", _, _ if signed := self._without_abs(factor):
                 return signed
         self.atom(value := apply(function, factor, *power))
         return Rewriting(value, f"(eq_refl {text(value)})")
 
-    def _without_abs(self, factor: Term) -> Iterator[Rewriting]:
+    def _without_abs(self, factor: Term) -> Rewriting | None:
         if (sign := self.script.sign(factor)).level:
-            yield Rewriting(factor, f"(abs_nonneg {sign.proof})")
+            return Rewriting(factor, f"(abs_nonneg {sign.proof})")
         polynomial = self.form(factor).top
         for known, proofs in self.nonnegatives:
             scale = known.leading_coefficient() / polynomial.leading_coefficient()
             if known == scale * polynomial:
                 size = factor if scale > 0 else apply("neg", factor)
-                yield Rewriting(
-                    size,
-                    inline(f"Rabs {text(factor)} = {text(size)}", f"(abs_cases {text(factor)})", *proofs),
-                )
+                claim = f"Rabs {text(factor)} = {text(size)}"
+                return Rewriting(size, inline(claim, f"(abs_cases {text(factor)})", *proofs))
+        return None
 
     def _exponential(self, operand: Term) -> Rewriting | None:
         """A product of powers of atoms, each the exponential of a unit that its other powers share."""

@@ -104,8 +104,8 @@ class Proof:
     def reached(self, text: str) -> int:
         """The step that shows one of the kernel's goals. A step that cites it inherits its conditions."""
         statement = sequent(text).statement
-        goal = next(each for each in self.checker.setting.goals if each.statement == statement)
-        if (number := self.find(*goal)) is None:
+        goal = next((each for each in self.checker.setting.goals if each.statement == statement), None)
+        if goal is None or (number := self.find(*goal)) is None:
             raise Stuck(f"no step shows {text}")
         self._assumed |= {each: each for each in self.checker.proved[number - 1].conditions}
         return number

@@ -76,10 +76,10 @@ def relations(at: Situation) -> Iterator[ProofPlan]:
         yield joining([replace(goal, relation="<="), replace(goal, relation=">=")], [goal.left, goal.right])
     elif sign := at.region.sign(at.gap):
         yield joining([replace(goal, relation="<" if sign > 0 else ">")], [goal.left, goal.right])
-    elif name := next(
-        (name for name in at.names if any(at.inside(name, end) for end in at.holes(name))), None
-    ):
-        yield ProofPlan(Cases(f"{name} <= {next(end for end in at.holes(name) if at.inside(name, end))}"))
+    else:
+        cuts = (f"{name} <= {end}" for name in at.names for end in at.holes(name) if at.inside(name, end))
+        if cut := next(cuts, None):
+            yield ProofPlan(Cases(cut))
 
 
 def signs(at: Situation) -> Iterator[ProofPlan]:

@@ -39,7 +39,9 @@ def whole_bounds(at: Situation) -> Iterator[ProofPlan]:
 def between_integers(at: Situation) -> Iterator[ProofPlan]:
     """Split off a gap between two integers in which the goal is false."""
     for name in sorted(at.sequent.integers & set(at.names)):
-        relaxed = Region(at.sequent.given, at.region.names, at.sequent.integers - {name}, None, at.region.budget)
+        relaxed = Region(
+            at.sequent.given, at.region.names, at.sequent.integers - {name}, None, at.region.budget
+        )
         values = zip(relaxed.points, relaxed.values(at.gap), strict=True)
         failures = [
             floor(middle(point[name])) for point, value in values if violates(at.sequent.goal.relation, value)

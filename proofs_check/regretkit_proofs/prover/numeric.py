@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import floor
-from typing import Any
+from typing import TypeAlias
 
 from flint import arb, ctx
 
@@ -13,7 +13,7 @@ from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
 from regretkit_reference.numbers import bare
 
-Ball = Any  # an arb, of which python-flint gives no types
+Ball: TypeAlias = arb
 Point = Mapping[str, Ball]
 Function = Callable[[Point], Ball]
 BITS = 256

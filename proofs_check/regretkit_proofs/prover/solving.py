@@ -63,7 +63,7 @@ def _inverse(forms: Forms, index: int, value: Term, name: str) -> Iterator[Term]
     elif kind == "exp" and value != ZERO:
         yield from solutions(forms.term(operands[0].times(power)) - call("log", value), name)
     elif kind in ("log", "power", "abs"):
-        size = call("exp", value) if kind == "log" else raised(value, 1 / bare.fraction(bare.ONE * power))
+        size = call("exp", value) if kind == "log" else raised(value, 1 / bare.fraction(power))
         for side in (size, -size):
             yield from solutions(forms.term(operands[0]) - side, name)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import chain, count
 
 from regretkit_proofs.kernel.real.rules import Instantiation
 from regretkit_proofs.kernel.real.sequent import ZERO, gap
@@ -13,13 +14,8 @@ from regretkit_reference.formula.terms import Relation
 
 
 def _fresh(at: Situation) -> Symbol:
-    return Symbol(
-        next(
-            name
-            for name in (*"uvwz", *(f"u{n}" for n in range(99)))
-            if name not in at.region.names | at.stated
-        )
-    )
+    names, taken = chain("uvwz", (f"u{n}" for n in count())), at.region.names | at.stated
+    return Symbol(next(name for name in names if name not in taken))
 
 
 def _changing(at: Situation, name: str, new: Term, old: Term) -> ProofPlan:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import and_
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regretkit_proofs.theorems.library import KnownTheorem
 from regretkit_reference.claim import QUANTITIES, Claim
@@ -14,7 +14,9 @@ from regretkit_reference.formula import Comparison, Number, Symbol
 from regretkit_reference.formula.approximation import approximate
 
 SAMPLES = 4000
-Values = dict[str, Any]
+Floats = NDArray[np.float64]  # an entry for each sample
+Flags = NDArray[np.bool_]
+Values = dict[str, Floats]
 
 # Each quantity is drawn between bounds that mention only those before it.
 _ORDER = ("best", "best_in_foresight", "second_moment", "bias", "cost", "final_weight")
@@ -37,12 +39,12 @@ class AssumedValues:
         }
         self.far = self.values["T"] * 10 ** self.random.uniform(-2, 4, SAMPLES)
 
-    def _draw(self, name: str, constants: list[float]) -> Any:
+    def _draw(self, name: str, constants: list[float]) -> Floats:
         spread = 10 ** (self.random.uniform(0, 1, SAMPLES) * self.random.choice([1, 3, 6, 12], SAMPLES))
         special = self.random.choice([1, 2, *constants], SAMPLES)
         if name in ("K", "T"):
             special = np.maximum(1, special + self.random.choice([-1, 0, 0, 1], SAMPLES))
-            return np.floor(np.where(self.random.random(SAMPLES) < 0.25, special, spread))
+            return np.asarray(np.floor(np.where(self.random.random(SAMPLES) < 0.25, special, spread)))
         kinds = [special, spread, 1 / spread, 1 / spread, self.random.random(SAMPLES), -spread]
         return np.choose(self.random.integers(len(kinds), size=SAMPLES), kinds)
 
@@ -53,7 +55,7 @@ class AssumedValues:
                 self.values[str(each.left)] = approximate(each.right, self.values) + np.zeros(SAMPLES)
                 return
 
-    def outcomes(self, theorems: Sequence[KnownTheorem]) -> tuple[Values, Any]:
+    def outcomes(self, theorems: Sequence[KnownTheorem]) -> tuple[Values, Flags]:
         """Quantities that the theorems allow, mostly at their extremes, and where the assumptions hold."""
         values = self.values | {name: self.far * self.fractions[name] for name in QUANTITIES}
         limits = [(each.bound.statement, each.bound.conditions) for each in theorems]
@@ -74,7 +76,7 @@ class AssumedValues:
 
     def _between(
         self, name: str, limits: list[tuple[Comparison, tuple[Comparison, ...]]], values: Values
-    ) -> Any:
+    ) -> Floats:
         low, high = np.full(SAMPLES, -np.inf), np.full(SAMPLES, np.inf)
         for statement, conditions in limits:
             subject = str(statement.left)
@@ -120,15 +122,15 @@ class AssumedValues:
         return min(open_, key=lambda each: "K" not in each.symbols(), default=None)
 
 
-def _hold(conditions: Sequence[Comparison], values: Values) -> Any:
+def _hold(conditions: Sequence[Comparison], values: Values) -> Flags:
     return reduce(and_, (approximate(each, values) for each in conditions), np.ones(SAMPLES, bool))
 
 
-def _fails(comparison: Comparison, values: Values) -> Any:
+def _fails(comparison: Comparison, values: Values) -> Flags:
     """Where it is false by more than rounding can explain."""
     rising = comparison.ascending()
     left, right = approximate(rising.left, values), approximate(rising.right, values)
     with np.errstate(all="ignore"):
         noise = 1e-9 * (abs(left) + abs(right)) + 1e-13 * (abs(values["cost"]) + abs(values["best"])) + 1e-12
         excess = abs(left - right) if rising.relation == "==" else left - right
-        return (excess > noise) & (rising.relation != "!=")
+        return np.asarray((excess > noise) & (rising.relation != "!="))

@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import comb
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from regretkit_proofs.kernel.real.sequent import MAX_POWER, Rejected, gap
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
 
-Polynomial = Any
+Polynomial: TypeAlias = fmpq_mpoly
 MAX_DEGREE, MAX_TERMS, MAX_BITS = 400, 2_000, 100_000
+_FIRST = fmpq(1)  # power
 
 
 @dataclass
@@ -51,11 +52,11 @@ class Ratio:
             raise Rejected("a power is too large")
         return Ratio(sides[0] ** n, sides[1] ** n)
 
-    def times(self, number: Any) -> "Ratio":
+    def times(self, number: fmpq | int) -> "Ratio":
         return Ratio(self.top * number, self.bottom)
 
     @property
-    def constant(self) -> Any:
+    def constant(self) -> fmpq | None:
         if self.top.is_constant() and self.bottom.is_one():
             return self.top.leading_coefficient() if self.top else fmpq(0)
         return None
@@ -65,8 +66,8 @@ class Atom(NamedTuple):
     """A symbol; exp(power*u), |u|**power ("power"), log|u|, |u| or floor(u); or u**v."""
 
     kind: str
-    operands: tuple[Any, ...]
-    power: Any = 1
+    operands: tuple[Any, ...]  # ratios, or a symbol's name
+    power: fmpq = _FIRST
 
 
 class Algebra:
@@ -76,14 +77,14 @@ class Algebra:
         self.one = self.of(self.ring.constant(1))
         self.generators: dict[str, Ratio] = {}
         self.atoms: dict[str, Atom] = {}
-        self.units: dict[str, Any] = {}
+        self.units: dict[str, fmpq] = {}
         self.relations: list[Polynomial] = []
         self.facts: list[tuple[Ratio, bool]] = []  # each is at least 0, or above it
 
     def of(self, polynomial: Polynomial) -> Ratio:
         return Ratio(polynomial, self.ring.constant(1))
 
-    def atom(self, kind: str, *operands: Any, power: Any = 1) -> Ratio:
+    def atom(self, kind: str, *operands: Any, power: fmpq = _FIRST) -> Ratio:
         key = f"{kind}{operands}{power}"
         if key not in self.generators:
             generator = self.unused.pop()
@@ -187,7 +188,7 @@ class Algebra:
                     product *= self.raised("exp", piece, scale)
         return product
 
-    def power(self, ratio: Ratio, power: Any) -> Ratio:
+    def power(self, ratio: Ratio, power: fmpq) -> Ratio:
         """|ratio|**power."""
         if not ratio.top:
             return ratio
@@ -200,7 +201,7 @@ class Algebra:
                 product *= self.raised("power", self.of(factor), power * count)
         return product
 
-    def raised(self, kind: str, operand: Ratio, power: Any) -> Ratio:
+    def raised(self, kind: str, operand: Ratio, power: fmpq) -> Ratio:
         """An atom to a power, in a unit that its other powers share, so that exp(x) is exp(x/2)**2."""
         key = f"{kind}{operand}"
         earlier = self.units.get(key, abs(power) if kind == "exp" else fmpq(1))

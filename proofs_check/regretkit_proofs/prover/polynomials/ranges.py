@@ -1,6 +1,6 @@
 """For facts of high degree in every unknown: the ends of a range, squares, and bisection."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
@@ -34,7 +34,7 @@ def by_ranges(at: Branch, facts: Facts, cuts: int = 0) -> Refutation:
     if cuts > MAX_CUTS:
         raise NoMethod
     closure = at.ask(*(Known("<=", fact.polynomial) if fact.sign == "<" else fact for fact in facts))
-    cut = next(_cuts(at, facts, closure.point, cuts))
+    cut = _cut(at, facts, closure.point, cuts)
 
     def refuted(side: Known) -> Refutation:
         if side.sign == "==":
@@ -51,8 +51,8 @@ def _parallel(fact: Known, side: Known) -> bool:
     return alike and bool(fact.polynomial.coeffs()[0] * side.polynomial.coeffs()[0] > 0)
 
 
-def _cuts(at: Branch, facts: Facts, touching: Mapping[str, Fraction], turn: int) -> Iterator[Polynomial]:
-    """First through a simple point at which the facts all but hold, and last within some unknown's range."""
+def _cut(at: Branch, facts: Facts, touching: Mapping[str, Fraction], turn: int) -> Polynomial:
+    """Through a simple point at which the facts all but hold, or else within some unknown's range."""
     ring, unknowns = at.ring.context, unknowns_in(facts)
     point = {n: x for n in unknowns if (x := touching.get(f"u{n}")) is not None and x.denominator < 1000}
     for a, b in combinations(unknowns, 2):
@@ -60,14 +60,14 @@ def _cuts(at: Branch, facts: Facts, touching: Mapping[str, Fraction], turn: int)
         equal = a in point and point[a] == point.get(b)
         tied = any(fact.sign == "==" and fact.degrees[a] and fact.degrees[b] for fact in facts)
         if (equal or tied) and not any(fact.polynomial in (difference, -difference) for fact in facts):
-            yield difference
+            return difference
     for unknown, place in point.items():
         low, high = _range(facts, unknown)
         if (low is None or low < place) and (high is None or place < high):
-            yield ring.gen(unknown) * place.denominator - place.numerator
+            return ring.gen(unknown) * place.denominator - place.numerator
     unknown = unknowns[turn % len(unknowns)]
     place = _between(*_range(facts, unknown))
-    yield ring.gen(unknown) * place.denominator - place.numerator
+    return ring.gen(unknown) * place.denominator - place.numerator
 
 
 def _range(facts: Facts, unknown: int) -> Range:
