@@ -56,7 +56,7 @@ def test_a_true_step_is_certified(name):
 )
 def test_a_solver_that_lies_proves_nothing(goal, given, monkeypatch):
     def lying(*question):
-        return solver.Answer("unsat", None)
+        return solver.Answer("unsat", {})
 
     monkeypatch.setattr(solver, "ask", lying)
     monkeypatch.setattr("regretkit_proofs.prover.polynomials.branch.ask", lying)
