@@ -349,34 +349,47 @@ def test_an_argument_under_another_name_is_inferred_and_rewards_need_no_wrapper(
     assert (report.verdict, str(report.identified)) == ("pass", "Hedge, eta = 0.3, on rewards")
 
 
+DISCOUNTED_UCB = {
+    "game": "bandit",
+    "start": ["n(i) = 0", "s(i) = 0"],
+    "play": ["p(i) = leader(s(i)/n(i) - 2*sqrt(xi*log(max(sum_i(n(i)), 1))/n(i)) if n(i) > 0 else -99)"],
+    "update": ["n(i) = g*n(i) + drawn(i)", "s(i) = g*s(i) + drawn(i)*seen"],
+    "parameters": {"g": {"default": "99/100", "given": "0 < g <= 1"}, "xi": "3/5"},
+}
+
+
+class DiscountedUCB:
+    def __init__(self, arms):
+        self.counts, self.gains = np.zeros(arms), np.zeros(arms)
+
+    def select_arm(self):
+        if not self.counts.all():
+            return int(self.counts.argmin())
+        bonus = 2 * np.sqrt(2 * log(self.counts.sum()) / self.counts)
+        return int(np.argmax(self.gains / self.counts + bonus))
+
+    def update(self, arm, reward):
+        self.counts, self.gains = 0.95 * self.counts, 0.95 * self.gains
+        self.counts[arm] += 1
+        self.gains[arm] += reward
+
+
 @pytest.mark.slow
 def test_constants_that_stand_in_for_each_other_are_found_from_choices():
-    class Discounted:
-        def __init__(self, arms):
-            self.counts, self.gains = np.zeros(arms), np.zeros(arms)
-
-        def select_arm(self):
-            if not self.counts.all():
-                return int(self.counts.argmin())
-            bonus = 2 * np.sqrt(2 * log(self.counts.sum()) / self.counts)
-            return int(np.argmax(self.gains / self.counts + bonus))
-
-        def update(self, arm, reward):
-            self.counts, self.gains = 0.95 * self.counts, 0.95 * self.gains
-            self.counts[arm] += 1
-            self.gains[arm] += reward
-
-    rule = {
-        "game": "bandit",
-        "start": ["n(i) = 0", "s(i) = 0"],
-        "play": [
-            "p(i) = leader(s(i)/n(i) - 2*sqrt(xi*log(max(sum_i(n(i)), 1))/n(i)) if n(i) > 0 else -1000)"
-        ],
-        "update": ["n(i) = g*n(i) + drawn(i)", "s(i) = g*s(i) + drawn(i)*seen"],
-        "parameters": {"g": {"default": "99/100", "given": "0 < g <= 1"}, "xi": "3/5"},
-    }
-    report = regretkit.check(Discounted, rule, checks=["rule"], budget=AMPLE)
+    report = regretkit.check(DiscountedUCB, DISCOUNTED_UCB, checks=["rule"], budget=AMPLE)
     assert (report.verdict, report.identified.parameters) == ("pass", {"g": "0.95", "xi": "2"})
+
+
+@pytest.mark.slow
+def test_a_log_of_choices_is_not_failed_for_constants_that_are_hard_to_find(tmp_path):
+    learner, costs, lines = DiscountedUCB(4), random.Random(0), ["arm,cost"]
+    for _ in range(1000):
+        arm, cost = learner.select_arm(), round(costs.random(), 3)
+        learner.update(arm, 1 - cost)
+        lines.append(f"{arm},{cost}")
+    (path := tmp_path / "run.csv").write_text("\n".join(lines))
+    report = regretkit.check(log=path, algorithm=DISCOUNTED_UCB, columns={"p": "none"}, arms=4)
+    assert report.verdict != "fail"
 
 
 @pytest.mark.slow

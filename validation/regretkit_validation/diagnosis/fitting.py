@@ -29,6 +29,7 @@ from regretkit_validation.scenarios.values import is_whole
 OPENING = 32  # rounds, on which most guesses already fail
 TELLING = 0.25  # the share of a record's rounds that must be sharp, for it to vouch for a rule
 ENDLESS = 10**9  # rounds
+EVOLVING = 5.0  # seconds at most
 PER_CONSTANT = 4.0  # nats by which a constant must make some draws likelier
 
 
@@ -171,9 +172,26 @@ def mended(
     return None
 
 
-def jointly(known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget) -> Fit:
+def persisted(
+    found: Fit, known: SizedRule, records: Sequence[Rounds], precision: Precision, budget: Budget
+) -> Fit:
+    """Before a learner is blamed: with several parameters to find, `found` may be only a local best."""
+    names = [name for name in known.rule.parameters if name not in known.formulas]
+    if found.complete or len(names) < 2:
+        return found
+    if other := mended(found.setting, names, records, precision, budget):
+        return other
+    if not is_choice(records[0]):
+        return found
+    other = _jointly(known, names, records, precision, budget.share(0.25, EVOLVING))
+    return other if other.complete else replace(found, unsure=True)
+
+
+def _jointly(
+    known: SizedRule, names: Sequence[str], records: Sequence[Rounds], precision: Precision, budget: Budget
+) -> Fit:
     """Choices give no slope, so constants that stand in for each other cannot be found one at a time."""
-    unknown = {name: constant(name) for name in known.rule.parameters if name not in known.formulas}
+    unknown = {name: constant(name) for name in names}
     guess = replace(known, formulas={**known.formulas, **unknown})
     with np.errstate(all="ignore"):
         search = ConstantSearch(guess, list(unknown.values()), records, precision)

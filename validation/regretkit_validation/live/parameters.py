@@ -11,7 +11,7 @@ from regretkit_reference.algorithms import Rule
 from regretkit_reference.algorithms.rule import Parameter
 from regretkit_reference.formula.vocabulary import is_timed
 from regretkit_validation.diagnosis.constants import LIKELY, is_choice
-from regretkit_validation.diagnosis.fitting import Fit, best, explained, fit, fits, jointly, mended
+from regretkit_validation.diagnosis.fitting import Fit, best, explained, fit, fits, persisted
 from regretkit_validation.diagnosis.guesses import renamed_guesses
 from regretkit_validation.diagnosis.naming import ANY
 from regretkit_validation.foreign import Declined, Implementation, Misbehaved, Rounds
@@ -23,7 +23,6 @@ from regretkit_validation.scenarios.values import chosen, is_whole
 
 FIRST_SIZE, FIRST_STRENGTH = (4, 1000), 0.125
 STRENGTHS = 2.0, 1.0, 0.5, 0.4
-SEARCHING = 5.0  # seconds at most
 
 Arguments = Mapping[str, Any]  # beyond the arms, the horizon and the seed
 
@@ -108,14 +107,7 @@ class Parameters:
         elif not found.complete:
             guesses = (explained(guess, records, precision) for guess in renamed)
             found = next((each for each in guesses if each.complete), found)
-        if found.complete or not self.request.rule or len(self.inferred) < 2:
-            return found
-        if other := mended(found.setting, self.inferred, records, precision, budget):
-            return other
-        if not is_choice(records[0]):
-            return found
-        other = jointly(known, records, precision, budget.share(0.25, SEARCHING))
-        return other if other.complete else replace(found, unsure=True)
+        return persisted(found, known, records, precision, budget) if self.request.rule else found
 
     def texts(self) -> dict[str, str]:
         return {name: str(self.given.get(name, ANY)) for name in self.names}

@@ -12,11 +12,12 @@ from regretkit_reference.errors import InputError
 from regretkit_validation.diagnosis.breakdowns import has_stuck, is_out_of_range
 from regretkit_validation.diagnosis.causes import OUT_OF_RANGE, Inquiry
 from regretkit_validation.diagnosis.constants import is_choice
-from regretkit_validation.diagnosis.fitting import Fit, best, fit, fits, has_three_levels
+from regretkit_validation.diagnosis.fitting import Fit, best, fit, fits, has_three_levels, persisted
 from regretkit_validation.diagnosis.guesses import free_guesses, plain_guesses, to_find
 from regretkit_validation.diagnosis.identify import candidates, identify
 from regretkit_validation.diagnosis.naming import (
     UNKNOWN,
+    UNSEARCHED,
     UNSTATED,
     UNSURE,
     identity,
@@ -132,6 +133,8 @@ class RecordedRule:
         first = best(
             (each for each in fits(known, [self._fitted], precision) if not each.setting.free), self._draws
         )
+        if self.request.rule:
+            first = persisted(first, known, [self._fitted], precision, self.budget)
         yield first
         if first.complete and not first.setting.slack:
             others = (fit(guess, [self._fitted], precision) for guess in plain_guesses(known))
@@ -229,6 +232,8 @@ class RecordedRule:
         inferred = setting.rule.parameters.keys() - self.request.given.keys()
         if departure.error_probability and inferred and reads_own_play(setting.rule):
             return Check("rule", "inconclusive", UNSURE)
+        if len(inferred) > 1 and is_choice(self.opening) and self.request.rule:
+            return Check("rule", "inconclusive", UNSEARCHED)
         if doubt := doubt_about(reading.judgement, setting, self.chunks, reading.precision):
             return Check("rule", "inconclusive", doubt)
         stated = self.request.rule and not (self.delay or inferred)
