@@ -33,9 +33,21 @@ def assert_accepted(source):
     assert verdict.axioms and set(verdict.axioms) <= STANDARD_AXIOMS
 
 
+def _without_repeats(proof, module, earlier):
+    """An arithmetic lemma that an earlier module has, word for word and with the same proof, is cited."""
+    paragraphs = proof.split("\n\n")
+    for place, paragraph in enumerate(paragraphs):
+        if lemma := re.search(r"^Lemma (real\d+) :", paragraph, re.MULTILINE):
+            own = f"{module}.{lemma[1]}"
+            if (first := earlier.setdefault(paragraph.replace(lemma[1], "real"), own)) != own:
+                paragraphs[place] = f"Notation {lemma[1]} := {first}."
+    return "\n\n".join(paragraphs)
+
+
 def together(exports):
     """One file with a module for each, since most of a small file's time goes on what all of them share."""
-    bodies = {f"Proof{n}": f"{each.page}\n{each.proof}" for n, each in enumerate(exports)}
+    named, earlier = {f"Proof{n}": each for n, each in enumerate(exports)}, {}
+    bodies = {name: f"{x.page}\n{_without_repeats(x.proof, name, earlier)}" for name, x in named.items()}
     library = joined(needed(whole_library(), identifiers("\n".join(bodies.values()))))
     modules = [f"Module {name}.\n{body}\nEnd {name}." for name, body in bodies.items()]
     claims = ", ".join(f"{name}.claim" for name in bodies)
@@ -51,8 +63,8 @@ def rejections(exports):
             return {}
         if len(exports) == 1:
             return dict.fromkeys(exports, verdict.output)
-    pairs = list(exports.items())
-    return rejections(dict(pairs[::2])) | rejections(dict(pairs[1::2]))
+    pairs, half = list(exports.items()), len(exports) // 2  # neighbours tend to share lemmas
+    return rejections(dict(pairs[:half])) | rejections(dict(pairs[half:]))
 
 
 def assert_nine_tenths_pass(exporters, longest):
