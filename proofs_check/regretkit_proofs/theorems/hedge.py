@@ -1,6 +1,6 @@
 """Hedge by Hoeffding's lemma, whose round the doubling trick shares.
 
-The tactic finds `sharp` too, but then an audit of tuned Hedge takes half as long again.
+The tactic finds `sharp` too, but then an audit of tuned Hedge takes about a third longer.
 """
 
 from regretkit_proofs.drafting import by
