@@ -345,6 +345,28 @@ SLOW = {
         "regret <= sqrt(K*T)",
         {},
     ),
+    "a sum of totals": (
+        "full | Q(i) = 0 | p(i) = proportional(Q(i)) | Q(i) = max(Q(i) + loss - c(i), 0)",
+        {},
+        "regret(i) <= sqrt(sum_i(sum_t((loss - c(i))**2)))",
+        {},
+    ),
+    "a power in a branch": (
+        "full | R(i) = 0 | p(i) = proportional(R(i)**2 if R(i) > 0 else 0) | R(i) += loss - c(i)",
+        {},
+        "regret <= sqrt(2*T)*K**(1/3)",
+        {},
+    ),
+    "a tuned vote": (
+        "advice | w(i) = 1 | guess = vote(w(i)) | w(i) *= 1 - eta*c(i)",
+        SMALL,
+        "mistakes <= 2*best + 4*sqrt(L*log(K))",
+        {
+            "parameters": {"eta": "sqrt(log(K)/L)"},
+            "given": ["K >= 2", "L >= 4*log(K)", "best <= L"],
+            "variables": ["L"],
+        },
+    ),
     "both tails": (
         "full | n = 0 | p(i) = 1/K | n += 1",
         {},
@@ -443,6 +465,9 @@ SLOW_SABOTAGE = [
     ("descent on gains", "1/(2*eta)", "1/(20*eta)"),
     ("matching that explores", " + g*T", ""),
     ("matching that forgives", "x(i)/2", "2*x(i)"),
+    ("a sum of totals", "regret(i)", "9*regret(i)"),
+    ("a power in a branch", "sqrt(2*T)", "sqrt(T)/9"),
+    ("a tuned vote", "2*best", "best"),
     ("both tails", "T*log(2/delta)/2", "T*log(2/delta)/20"),
     ("the lower tail", "T*log(1/delta)/2", "T*log(1/delta)/20"),
     ("a count of errors", "log2(K)", "log2(K)/2"),

@@ -50,8 +50,9 @@ class Samples:
     def where(self, conditions: Sequence[Comparison]) -> Self:
         narrower = copy(self)
         narrower._verdicts = {}
-        for each in conditions:
-            narrower.valid = narrower.valid & self.met(each)
+        for met, known in map(self._judged, conditions):
+            if known.any():  # one about an expectation has no value here, and rules out no sample
+                narrower.valid = narrower.valid & met
         return narrower
 
     def having(self, values: Mapping[Term, object]) -> Self:

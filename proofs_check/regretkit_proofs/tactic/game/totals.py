@@ -6,7 +6,7 @@ from functools import partial
 from regretkit_proofs.kernel.language import T, calls_among, i, t
 from regretkit_proofs.tactic.core.induction import after_the_last_round, running_total
 from regretkit_proofs.tactic.core.invariants import at_the_end, invariant
-from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, stated, unnamed
+from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom, stated, unnamed
 from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import (
     U_LOG_U,
@@ -44,7 +44,8 @@ from regretkit_reference.formula.vocabulary import name_of
 def of_totals(work: Workspace) -> Rewriter:
     """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
     quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
-    return Rewriter(work, quantities, [_over_rounds, _expected, _least, _added_up_by_the_rule, _entropy])
+    rules = [_over_rounds, _rounds_first, _expected, _least, _added_up_by_the_rule, _entropy]
+    return Rewriter(work, quantities, rules)
 
 
 def expected(x: Term) -> Term:
@@ -82,6 +83,16 @@ def _over_rounds(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
     form = by_summands(work, Rewriter(work).simplified(x))
     opened = Rewriter(work, [unnamed(each) for each in distinct_parts(form, x) if is_named(each)])
     return opened.linear(atom, form)
+
+
+def _rounds_first(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    """A sum over the arms of their totals, if the claim has it so, is one total."""
+    if not is_call(atom, "sum_i") or not is_call(body(atom), "sum_t") or arguments(body(atom))[0] != T:
+        return None
+    if atom not in distinct_parts(excess(rewriter.work.setting.goals[-1].statement)):
+        return None
+    x = body(body(atom))
+    return by_axiom(equal(atom, over_rounds(over_arms(x))), "exchange of sums", x=x)
 
 
 def _telescoping(work: Workspace, change: Term) -> PendingLemma:

@@ -176,10 +176,11 @@ def _explored(work: Workspace, whole: Term) -> Term | None:
 
 
 def _positive_parts(work: Workspace, weights: Term) -> list[tuple[Term, Term]]:
-    """The positive part that the weights are a multiple of, if they are written in some other way."""
+    """The power of a positive part that the weights are a multiple of, if they are written otherwise."""
     if not mentions(weights, "abs", "when"):
         return []
     parts = [call("max", x, 0) for vector in state_in(work, weights) for x in (vector, -vector)]
+    parts += [x ** body(power) for x in parts for power in calls_among(distinct_parts(weights), "**")]
     return [(x, n) for x in parts for n in (ONE, 2 * ONE) if work.samples.holds(equal(weights, n * x))][:1]
 
 

@@ -103,6 +103,10 @@ def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
         yield lambda: work.step(goal, "it has a sign", [work.show(inner)])
     if is_call(x, "+", "-") and calls_among(exposed(x), "exp"):
         yield partial(_by_its_exponentials, work, goal)
+    divisors = (body(each) for each in calls_among(exposed(x), "/"))
+    for divisor in calls_among(divisors, "log")[:1] if rising.left == ZERO and not atoms(goal) else ():
+        if is_call(x, "+", "-") and not work.samples.is_positive(divisor):
+            yield partial(_without_a_divisor, work, goal, -divisor)
     if rising.left in work.distributions and rising.right == ONE:
         yield lambda: Rewriter(work).combine(
             goal, "one share of the whole", [(ONE, one_summand(work, rising.left))]
@@ -115,6 +119,12 @@ def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
             yield lambda: _under(work, goal, x, work.show(each))
         elif arguments(x)[0] in (t, t - 1) and rising.relation == "<=":
             yield lambda: _by_induction(work.general, goal, at_most(ZERO, over_rounds(body(x), t)))
+
+
+def _without_a_divisor(work: Workspace, goal: Comparison, divisor: Term) -> CitedFact:
+    """The prover is lost among quotients of negative logarithms."""
+    cleared = Comparison(ZERO, goal.ascending().relation, work.algebra.normal(gap(goal) * divisor))
+    return work.combine(goal, "clear the divisor", [(1 / divisor, work.show(cleared))])
 
 
 def _by_its_exponentials(work: Workspace, goal: Comparison) -> CitedFact:
