@@ -133,7 +133,12 @@ def _by_its_exponentials(work: Workspace, goal: Comparison) -> CitedFact:
     if len(parts) < 2 or any(work.samples.sign(scale) <= 0 for scale in parts.values()):
         raise Stuck(f"{goal} depends on its exponents")
     strict = goal.relation in ("<", ">")
-    signs = [(part, work.show(at_most(ZERO, scale, strict and part != ONE))) for part, scale in parts.items()]
+    # If the constant is positive, as a share of uniform play is, the other coefficients may be 0.
+    floored = strict and ONE in parts and work.tries(at_most(ZERO, parts[ONE], strict)) is not None
+    signs = [
+        (part, work.show(at_most(ZERO, scale, strict and (part == ONE) == floored)))
+        for part, scale in parts.items()
+    ]
     return work.combine(goal, "exp is positive", signs)
 
 
