@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regretkit_proofs.kernel.language import ARITHMETIC, SURE, Language
-from regretkit_proofs.tactic.core.terms import COST, LOSS, P, above_zero, at_most, is_call, over_arms
+from regretkit_proofs.tactic.core.terms import COST, LOSS, P, above_zero, at_most, atoms, is_call, over_arms
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term
 from regretkit_reference.formula.algebra import ZERO
 from regretkit_reference.formula.approximation import FUNCTIONS
@@ -50,8 +50,9 @@ class Samples:
     def where(self, conditions: Sequence[Comparison]) -> Self:
         narrower = copy(self)
         narrower._verdicts = {}
-        for met, known in map(self._judged, conditions):
-            if known.any():  # one about an expectation has no value here, and rules out no sample
+        for each in conditions:
+            met, known = self._judged(each)
+            if known.any() or atoms(each):  # a named expectation has no value here, and rules out no sample
                 narrower.valid = narrower.valid & met
         return narrower
 
