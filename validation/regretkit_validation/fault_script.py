@@ -107,9 +107,9 @@ def _listed(name: str, comment: str, entries: Sequence[object]) -> str:
 def _test(witness: Reproduction) -> ScriptLines:
     if due := witness.due:
         start = f"hits, least, most = 0, {due.least:.1f}, {due.most:.1f}"
-        within = "least - 3 - 4 * most**0.5 < hits < most + 3 + 4 * most**0.5"
-        verdict = f'assert {within}, f"{{hits}} draws, where {{least}} to {{most}} were due"'
-        return ScriptLines((start,), ("hits += p.index(1) in WATCHED[t - 1]",), (verdict,))
+        room = "room = 3 + 4 * abs(min(most, t - least)) ** 0.5"
+        verdict = 'assert least - room < hits < most + room, f"{hits} draws, and {least} to {most} were due"'
+        return ScriptLines((start,), ("hits += p.index(1) in WATCHED[t - 1]",), (room, verdict))
     if witness.suspect:
         counting = (
             "previous = previous or p",
@@ -117,8 +117,9 @@ def _test(witness: Reproduction) -> ScriptLines:
             "last, previous = learner.sample(), p",
             "hits, due = hits + (last in watched), due + sum(p[i] for i in watched)",
         )
-        verdict = 'assert abs(hits - due) < 3 + 4 * due**0.5, f"{hits} draws, where {due:.1f} were due"'
-        return ScriptLines(("hits, due, previous, last = 0, 0, None, None",), counting, (verdict,))
+        room = "room = 3 + 4 * abs(min(due, t - due)) ** 0.5"
+        verdict = 'assert abs(hits - due) < room, f"{hits} draws, where {due:.1f} were due"'
+        return ScriptLines(("hits, due, previous, last = 0, 0, None, None",), counting, (room, verdict))
     if witness.bound is not None:
         paid = (
             "p[0] != feedback[1]" if witness.game == "advice" else "sum(q * c for q, c in zip(p, *feedback))"

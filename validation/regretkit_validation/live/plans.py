@@ -154,7 +154,8 @@ def _cost_plans(subject: Subject) -> Iterator[PlannedTrial]:
         yield PlannedTrial("totals that nearly tie", partial(ordinary, subject, nearly_tied, 2, 12, 0.3))
     if subject.implementation.picker:
         # A slip in an index spares the first arm or the last, so both must be explored.
-        middle_is_best = inputs.constant([0.75, 0.25, 0.75])
+        # No float holds these costs, and so their variance can round below 0.
+        middle_is_best = inputs.constant([0.7, 0.3, 0.7])
         yield PlannedTrial("a constant gap", partial(ordinary, subject, middle_is_best, 3, 4000, 0.01))
         yield PlannedTrial("a lasting tie", partial(ordinary, subject, inputs.constant([0]), 3, 4000, 0.01))
     if subject.by_chance:
