@@ -40,9 +40,8 @@ def check_rule(subject: Subject, budget: Budget) -> Check:
     if failed:
         return verdict_on("rule", subject, failed)
     if subject.rates and not subject.rates.complete:
-        return Check(
-            "rule", "inconclusive", UNSEARCHED
-        )  # the probe, on which no value would do, is one trial
+        # The probe, on which no value would do, is a trial too.
+        return Check("rule", "inconclusive", UNSEARCHED)
     if subject.implementation.picker:
         return session.concluded("its draws follow the rule")
     accuracy = "" if subject.precision.choices_only else f", to {subject.precision.name} accuracy,"
