@@ -13,6 +13,9 @@ AXIOMS = {
     "indicator": "same(i, a)**2 == same(i, a)",
     "one arm": "sum_i(same(i, a)) == 1",
     "sifting": "same(i, a)*x == same(i, a)*at(x, a)",
+    "telescoping arms": (
+        "sum_i(at(x, i + 1) - x) == at(x, K) - at(x, 0) if min_i(0*(at(x, i + 1) - x) + 1) > 0"
+    ),
     "step function": "(2*heaviside(x, y) - 1)*x == abs(x)",
     "first branch": "when(z, x, y) == x if z > 0",
     "second branch": "when(z, x, y) == y if z <= 0",

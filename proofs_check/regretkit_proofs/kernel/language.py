@@ -123,7 +123,7 @@ def definedness(x: Term | Comparison) -> tuple[Comparison, ...]:
 
 
 def is_arm(x: Term) -> bool:
-    return isinstance(x, Call) and x.function in ("argmin_i", "arm")
+    return isinstance(x, Call) and x.function in ("argmin_i", "arm", "best_path")
 
 
 @dataclass(frozen=True)

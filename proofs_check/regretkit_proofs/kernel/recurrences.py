@@ -30,7 +30,7 @@ _TOLD = {
 }
 _ERROR = Meaning(read_term("advice(t, i) + outcome(t) - 2*outcome(t)*advice(t, i)"))
 # The logic knows more of a process with one of these names than that a rule obeys its equations.
-TAKEN = frozenset({"arm", "coin", "estimate", "guess", "mean", "p", "tie", "u"})
+TAKEN = frozenset({"arm", "best_path", "coin", "estimate", "guess", "mean", "p", "tie", "u"})
 _CONTINUOUS = (ARITHMETIC.keys() - {"floor", "ceil"}) | {"sum_i", "min_i"}
 
 

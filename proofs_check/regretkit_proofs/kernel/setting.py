@@ -1,5 +1,6 @@
 """What a claim means in the logic: the processes of its game, the facts about them, and what is to prove."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -26,9 +27,9 @@ from regretkit_proofs.kernel.translation import Meaning, Need, compared, transla
 from regretkit_reference.algorithms import Rule
 from regretkit_reference.claim import COMPARATOR, LOWER_BOUNDS, MEANS, QUANTITIES, Claim
 from regretkit_reference.claim.form import calls_of
-from regretkit_reference.claim.language import FALLING
+from regretkit_reference.claim.language import FALLING, SWITCHING
 from regretkit_reference.formula import Call, Comparison, Symbol, Term, call
-from regretkit_reference.formula.algebra import ONE, distinct_parts, factors
+from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts, factors
 from regretkit_reference.formula.vocabulary import COST, name_of
 
 _QUANTITIES = {
@@ -72,6 +73,9 @@ _COIN = {"coin is a bit": "coin(t)**2 == coin(t)", "coin is fair": "E_t(t, coin(
 AFRESH = {"mean": call("mean", i)}
 
 _U = call("u", i)
+# Like the state, best_path(t) is what round t leaves for the next: here, the best sequence's arm.
+SWITCH = read_term("1 - same(best_path(t), best_path(t - 1))")
+_ALONG_THE_PATH = read_term("sum_t(T, c(t, best_path(t - 1)))")
 _PER_ROUND = ("tie", "guess", "coin", "outcome", "arm", "loss")
 _INTEGERS = ("advice", "coin", "outcome", "arm")
 
@@ -246,6 +250,8 @@ def _stated(setting: Setting, claim: Claim) -> tuple[Comparison, list[Comparison
         setting.processes["u"] = Process(1, SURE)
         setting.outside[COMPARATOR] = Meaning(_U)
         setting.state({"u is not negative": "u(i) >= 0", "u sums to 1": "sum_i(u(i)) == 1"})
+    for best in calls_of([SWITCHING], claim.form.terms):
+        _with_a_path(setting, best)
     comparisons = []
     for each in (claim.form.goal, *claim.form.premises):
         left, right = setting.meaning(each.left), setting.meaning(each.right)
@@ -254,6 +260,19 @@ def _stated(setting: Setting, claim: Claim) -> tuple[Comparison, list[Comparison
     if _has_log_of_u(comparisons[0].left - comparisons[0].right):  # so it says nothing where u has a zero
         setting.state({"u is positive": "u(i) > 0"})
     return comparisons[0], comparisons[1:], needs
+
+
+def _with_a_path(setting: Setting, best: Call) -> None:
+    """Of the best sequence of arms, the logic knows only how often it may switch."""
+    require("best_path" not in setting.processes, "the logic has only one number of switches for a claim")
+    most = setting.meaning(best.arguments[0])
+    setting.processes["best_path"] = Process(
+        1, AT_START if setting.processes["c"].moment == AT_START else math.inf
+    )
+    setting.facts["switches"] = GameSequent(
+        Comparison(call("sum_t", T, SWITCH), "<=", call("max", most.term, 0))
+    )
+    setting.outside[best] = Meaning(_ALONG_THE_PATH, (*most.needs, Need(Comparison(ZERO, "<=", most.term))))
 
 
 def _has_log_of_u(x: Term) -> bool:

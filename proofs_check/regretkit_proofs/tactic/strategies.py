@@ -8,11 +8,12 @@ from itertools import chain, islice
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.tactic.core.runs import is_fixed
-from regretkit_proofs.tactic.core.terms import excess, is_named, on_arm
+from regretkit_proofs.tactic.core.terms import PATH, excess, is_named, on_arm
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import best_gains, ceilings
-from regretkit_proofs.tactic.game.ceilings import CostCeiling, Potential, Telescope
+from regretkit_proofs.tactic.game.ceilings import CostCeiling
 from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.game.telescopes import Potential, Telescope, Tracking
 from regretkit_proofs.tactic.pathwise import every_run, hints, suggestions
 from regretkit_proofs.tactic.potentials import greedy, hyperbolic, lazy, squares, votes, weights
 from regretkit_proofs.tactic.rounds import play
@@ -55,7 +56,10 @@ class Strategies:
             own = _potentials(work)
             for potential in chain(own, hints.hinted_potentials(work)):
                 with suppress(*DEAD_ENDS):
-                    found.append(Telescope(work, potential))
+                    if PATH in self.target.arms:
+                        found += [Tracking(work, potential, each) for each in potential.switches]
+                    else:
+                        found.append(Telescope(work, potential))
         return found
 
     @property

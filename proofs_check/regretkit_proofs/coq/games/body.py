@@ -134,6 +134,8 @@ class Body:
         if isinstance(x, Call) and is_arm(x):
             if x.function == "arm":
                 return f"(arm_is_arm {self.writer.text(x.arguments[0])} W)"
+            if x.function == "best_path":
+                return f"(path_arms w {self.writer.text(x.arguments[0])})"
             return f"(proj1 (pick_least {self.writer.function('i', x.arguments[0])}))"
         return self._between(term(0), x, Symbol("K") - 1)
 

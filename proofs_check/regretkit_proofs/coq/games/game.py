@@ -7,7 +7,7 @@ from regretkit_proofs.coq.games.formulas import TIE, RuleText
 from regretkit_proofs.coq.games.terms import Writer, free_in, process_name, sides, spelled_out
 from regretkit_proofs.coq.library import identifiers
 from regretkit_proofs.coq.text import CannotExport, comment, is_call, variable
-from regretkit_proofs.kernel.language import SURE, Language
+from regretkit_proofs.kernel.language import AT_START, SURE, Language
 from regretkit_proofs.kernel.setting import Setting
 from regretkit_reference.claim import COST_RANGES, LOWER_BOUNDS, Claim
 from regretkit_reference.formula import Comparison, Symbol
@@ -88,6 +88,8 @@ class Game:
         self._inputs()
         self._adversary()
         self._learner()
+        if "best_path" in setting.processes:
+            self._path()
         self._runs()
         self._restrictions()
         self.source = "\n".join(self._lines) + "\n"
@@ -212,6 +214,14 @@ class Game:
         if self.is_deterministic:
             self.assumptions["decided"] = "(forall h i, is_arm K i -> learner h i = 0 \\/ learner h i = 1)"
 
+    def _path(self) -> None:
+        is_early = self.setting.processes["best_path"].moment == AT_START
+        kind, chosen = ("nat", "(seed w)") if is_early else (f"run {self.chance.kind}", "w")
+        words = "Any sequence of arms with few switches, and so the best. It gives the arm of round t + 1."
+        self._input("paths", f"{kind} -> R -> R", words)
+        self._define("best_path", f"paths {chosen} t")
+        self.assumptions["path_arms"] = "(forall w t, is_arm K (best_path w t))"
+
     def _runs(self) -> None:
         self._say(
             comment(self.chance.words),
@@ -228,14 +238,14 @@ class Game:
                 self._say(f"Definition {variable(name)} := {self.writer.bare(meaning)}.")
 
     def _restrictions(self) -> None:
-        """On the costs, and on the vectors that the claim leaves free."""
+        """On the costs, on the vectors that the claim leaves free, and on a sequence of arms."""
         low, high = COST_RANGES[self.claim.costs]
         within = " <= ".join(str(x) for x in (low, "c w t i", high) if x is not None)
         within = "c w t i = 0 \\/ c w t i = 1" if self.claim.costs == "binary" else within
         if self.claim.game != "advice" and not self.is_lower_bound and self.claim.costs != "real":
             self.assumptions["costs"] = f"always (fun w t i => {within})"
         for name, fact in self.setting.facts.items():
-            if name.startswith(("u ", "range ")):
+            if name.startswith(("u ", "range ", "switches")):
                 label = self.assumed_facts[name] = f"vector{len(self.assumed_facts)}"
                 implied = " -> ".join(map(self.writer.statement, spelled_out(fact.statement)))
                 self.assumptions[label] = f"always (fun w t i => {implied})"

@@ -1,5 +1,6 @@
 """What the kernel assumes of a game's processes: which are integers, and when each is known."""
 
+import math
 from collections.abc import Mapping
 
 from regretkit_proofs.coq.games.game import Game
@@ -63,6 +64,8 @@ def known_by_then(game: Game, tactics: Mapping[str, str]) -> list[str]:
     for name in game.defined:
         process = game.setting.processes.get(name)
         own = process_name(name) if process else name
+        if process and process.moment == math.inf:
+            continue
         if process and process.moment == AT_START:
             claim = f"t w v : agree t w v -> {own} w = {own} v"
         else:

@@ -21,6 +21,7 @@ AXIOMS = {
     "indicator": "indicator i {a}",
     "one arm": "one_arm {arm}",
     "sifting": "sifting i {a} {x_i}",
+    "telescoping arms": "telescoping_arms {x_i} K_size",
     "step function": "step_function {x} {y}",
     "first branch": "first_branch {x} {y} {0}",
     "second branch": "second_branch {x} {y} {0}",

@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 from regretkit_proofs.coq.inequality import defined_and_true
 from regretkit_proofs.coq.text import Verbatim, bare, statement, substituted, text, variable
 from regretkit_proofs.kernel.language import BINDS, INDICATORS, SURE, Language, free, is_atom, mapped
+from regretkit_proofs.kernel.recurrences import TAKEN
 from regretkit_reference.formula import Call, Comparison, Term
 from regretkit_reference.formula.algebra import distinct_parts
 
 # The processes that belong to the game. Any other has a name that a user chose.
-OF_THE_GAME = ("advice", "arm", "c", "coin", "estimate", "guess", "loss", "mean", "outcome", "p", "tie", "u")
+OF_THE_GAME = (*sorted(TAKEN), "advice", "c", "loss", "outcome")
 
 
 def process_name(name: str) -> str:

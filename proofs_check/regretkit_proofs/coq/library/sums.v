@@ -144,6 +144,11 @@ Proof.
 Qed.
 Lemma one_arm {K a} : is_arm K a -> sum_i K (fun i => same i a) = 1.
 Proof. intro A. rewrite <- (picked (fun _ => 1) A). apply total_eq. intros. unfold same. do 2 destruct Req_EM_T; lra. Qed.
+Lemma telescoping_arms {K} (f : R -> R) : is_size K -> sum_i K (fun i => f (i + 1) - f i) = f K - f 0.
+Proof.
+  intro Size. rewrite <- (size_count Size) at 2. unfold sum_i, arms. induction (Z.to_nat (Int_part K)) as [|n IH]; [simpl; lra|].
+  rewrite seq_S, map_app, total_app, IH, S_INR. simpl. lra.
+Qed.
 Lemma step_function x y : (2 * heaviside x y - 1) * x = Rabs x.
 Proof. unfold heaviside, when. generalize (abs_cases x). repeat destruct Rlt_dec; try lra. replace x with 0 by lra. rewrite Rabs_R0. lra. Qed.
 Lemma first_branch {z} x y : 0 < z -> when z x y = x. Proof. unfold when. destruct Rlt_dec; lra. Qed.

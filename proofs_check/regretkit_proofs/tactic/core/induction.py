@@ -65,15 +65,20 @@ def still_at_its_start(before: Term) -> PendingLemma:
     return PendingLemma(equal(before, start), proof)
 
 
-def telescoped(work: Workspace, value: Term, change: Term, step: CitedFact) -> CitedFact:
-    """From value(t) - value(t - 1) <= change, the same from the start to round T."""
+def telescoping(work: Workspace, value: Term, change: Term, step: CitedFact) -> tuple[CitedFact, CitedFact]:
+    """From value(t) - value(t - 1) <= change, the same from the start to round t - 1, and to round t."""
     statement = at_most(value - put(value, t=ZERO), over_rounds(change, t))
 
     def onward(inner: Workspace, hypothesis: CitedFact) -> CitedFact:
         unrolled = inner.axiom("last summand", x=change)
         return inner.combine(statement, "add up the rounds", [(ONE, hypothesis), (ONE, step)], [unrolled])
 
-    return work.at(induction(work, statement, onward)[1], t=T)
+    return induction(work, statement, onward)
+
+
+def telescoped(work: Workspace, value: Term, change: Term, step: CitedFact) -> CitedFact:
+    """The same, to round T."""
+    return work.at(telescoping(work, value, change, step)[1], t=T)
 
 
 def learn(work: Workspace, lemma: PendingLemma) -> None:

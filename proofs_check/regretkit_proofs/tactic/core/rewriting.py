@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, i, is_arm, mapped, t
+from regretkit_proofs.tactic.core import series
 from regretkit_proofs.tactic.core.terms import (
     at_most,
     atoms,
@@ -182,6 +183,7 @@ def _over_arms(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
         rewriter.linear(atom, rewriter.by_factors(body(atom)))
         or rewriter.work.sums.get(atom)
         or _sifted(rewriter, atom)
+        or series.in_closed_form(rewriter.work, atom)
     )
 
 

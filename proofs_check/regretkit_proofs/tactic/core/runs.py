@@ -39,7 +39,7 @@ class SimulatedRuns(Samples):
         for number in range(1, ROUNDS + 1):
             self._play(number, order)
         rounds = as_array([np.arange(1, ROUNDS + 1)])
-        self.given[t] = self.values[t] = rounds
+        self.given[t] = rounds
         self.valid = self.valid & (rounds <= self.given[Symbol("T")])
         if "p" in self.tables:  # rounding swamps a run in which an arm has almost no weight left
             faint = (self.tables["p"] > 0) & (self.tables["p"] < 1e-9) & self.present
@@ -64,6 +64,8 @@ class SimulatedRuns(Samples):
             self.tables["c"][:] = costs.round() if claim.costs == "binary" else low + (high - low) * costs
             self.tables["c"] *= random.random(rows) > 0.03  # a row of zeros, whatever the range
         self._choose_the_vectors()
+        if "best_path" in self.tables:
+            self.tables["best_path"][:] = np.floor(random.random(rows) * self.given[Symbol("K")])
         if claim.rule is None:
             name = "guess" if claim.game == "advice" else "p"
             weights = np.where(self.present, random.random(shape) ** 3, 0)

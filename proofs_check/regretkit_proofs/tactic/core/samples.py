@@ -3,7 +3,7 @@
 They steer the search, and show that a hint is false. They prove nothing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import Self
 
@@ -19,11 +19,30 @@ from regretkit_reference.formula.approximation import FUNCTIONS
 Array = NDArray[np.float64]  # by sample, round and arm; it broadcasts along the last two
 Mask = NDArray[np.bool_]
 NOISE = 1e-9
+MAX_BYTES = 200e6  # of the values that are kept, and as many again of their sizes
 
 
 def as_array(x: object) -> Array:
     values = np.asarray(x, dtype=float)
     return values.reshape(values.shape + (1,) * (3 - values.ndim))
+
+
+class _Recent:
+    """The arrays that were last worked out. A long search meets far more terms than memory holds."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[Term, Array] = {}
+        self.bytes = 0
+
+    def of(self, x: Term, compute: Callable[[Term], object]) -> Array:
+        if x not in self.arrays:
+            with np.errstate(all="ignore"):
+                array = as_array(compute(x))
+            if self.bytes > MAX_BYTES:
+                self.arrays, self.bytes = {}, 0
+            self.arrays[x] = array
+            self.bytes += array.nbytes
+        return self.arrays[x]
 
 
 class Samples:
@@ -37,8 +56,7 @@ class Samples:
         self.present = self.arms < self.given.get(Symbol("K"), np.inf)
         self.given.setdefault(Symbol("i"), self.arms)
         self.valid: Mask = self.present
-        self.values: dict[Term, Array] = dict(self.given)
-        self._sizes: dict[Term, Array] = {}
+        self._values, self._sizes = _Recent(), _Recent()
         self._verdicts: dict[Comparison, bool] = {}
 
     def is_sure(self, x: Term) -> bool:
@@ -59,7 +77,7 @@ class Samples:
     def having(self, values: Mapping[Term, object]) -> Self:
         other = copy(self)
         other.given = self.given | {x: as_array(each) for x, each in values.items()}
-        other.values, other._sizes, other._verdicts = dict(other.given), {}, {}
+        other._values, other._sizes, other._verdicts = _Recent(), _Recent(), {}
         return other
 
     def lopsided(self, share: Term, fixed: Term) -> Self:
@@ -73,10 +91,7 @@ class Samples:
         return other.having({LOSS: other.value(over_arms(P * COST))})
 
     def value(self, x: Term) -> Array:
-        if x not in self.values:
-            with np.errstate(all="ignore"):
-                self.values[x] = as_array(self._value(x))
-        return self.values[x]
+        return self.given[x] if x in self.given else self._values.of(x, self._value)
 
     def seen(self, *terms: Term) -> list[Array]:
         """The values as flat arrays, wherever all are known."""
@@ -87,10 +102,7 @@ class Samples:
 
     def size(self, x: Term) -> Array:
         """What rounding errors in x are proportional to."""
-        if x not in self._sizes:
-            with np.errstate(all="ignore"):
-                self._sizes[x] = self._size(x)
-        return self._sizes[x]
+        return self._sizes.of(x, self._size)
 
     def met(self, comparison: Comparison) -> Mask:
         return self._judged(comparison)[0]

@@ -25,6 +25,7 @@ P, COST, LOSS, ARM, DRAWN, U = map(
 )
 ADVICE, OUTCOME, GUESS = map(read_term, ("advice(t, i)", "outcome(t)", "guess(t)"))
 U_LOG_U = read_term("when(u(i), u(i)*log(u(i)), 0)")
+PATH = read_term("best_path(t - 1)")  # the arm of the best sequence in round t
 BEST = read_term("argmin_i(sum_t(T, c(t, i)))")
 
 

@@ -2,48 +2,35 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import T, i, mapped
 from regretkit_proofs.tactic.core.failures import described
-from regretkit_proofs.tactic.core.induction import telescoped
-from regretkit_proofs.tactic.core.rewriting import Rewriter, unnamed
+from regretkit_proofs.tactic.core.rewriting import unnamed
 from regretkit_proofs.tactic.core.terms import (
     COST,
+    PATH,
     U,
     at_most,
     atoms,
-    earlier,
     is_named,
-    named,
     over_arms,
-    over_rounds,
     put,
+    swapped,
     total,
 )
-from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma
 from regretkit_proofs.tactic.game import totals
 from regretkit_proofs.tactic.game.target import Target
-from regretkit_proofs.tactic.rounds import drawing
+from regretkit_proofs.tactic.game.telescopes import Telescope
 from regretkit_proofs.tactic.rounds.change_bounds import ChangeBound, change_bounds, to_second_order
 from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Comparison, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, rewritten
 
 ONE_ROUND = "the claim would follow from this inequality for one round:"
-
-
-class Potential(NamedTuple):
-    """A function of the state and the arm i that changes little in a round, and has a floor."""
-
-    value: Term  # after round t
-    change: Term  # in the terms of one round
-    rewriter: Rewriter  # which writes the change in terms of the play
-    floors: list[PendingLemma]  # lower bounds on the value after round T
-    # That value(t) - value(t - 1) <= change. None if they are the same.
-    step: Callable[[], CitedFact] | None = None
 
 
 class CostCeiling(NamedTuple):
@@ -53,41 +40,9 @@ class CostCeiling(NamedTuple):
     proof: Callable[[], CitedFact]
 
 
-class Telescope:
-    """A potential's change, and its sum over the rounds."""
-
-    def __init__(self, work: Workspace, potential: Potential) -> None:
-        self.work, self.potential, self.rewriter = work, potential, potential.rewriter
-        self.change = named(potential.change)
-        opened = self.rewriter.also([unnamed(self.change)])
-        self.is_drawn = drawing.is_drawn(opened.simplified(self.change))
-        self.mean = drawing.mean(self.rewriter, self.change) if self.is_drawn else unnamed(self.change)
-        self.simplified = self.rewriter.simplified(self.mean.statement.right)
-        self.start = Rewriter(work).simplified(put(potential.value, t=ZERO))
-        self.telescoped = cache(self._telescoped)
-
-    def _telescoped(self) -> CitedFact:
-        work, value = self.work, self.potential.value
-        parts = [(ONE, self.potential.step())] if self.potential.step else []
-        goal, name = at_most(value - earlier(value), self.change), unnamed(self.change).proof(work)
-        return telescoped(work, value, self.change, work.combine(goal, "one round", parts, [name]))
-
-    def within(self, bound: ChangeBound) -> CitedFact:
-        """That the change, or its mean, is at most the bound, written in summands."""
-        form = totals.by_summands(self.work, bound.bound)
-        names = [unnamed(each) for each in atoms(form) if is_named(each)]
-        opened = self.rewriter.also([self.mean, *names])
-        return opened.combine(at_most(self.mean.statement.left, form), "one round", [(ONE, bound.proof())])
-
-    def pathwise(self, floor: PendingLemma) -> CitedFact:
-        goal = at_most(floor.statement.left - self.start, over_rounds(self.change))
-        parts = [(ONE, self.telescoped()), (ONE, floor.proof(self.work))]
-        return Rewriter(self.work).combine(goal, "from the start to the floor", parts)
-
-
 def lifted(target: Target, x: Term, arm: Term) -> Term:
     """A term about the arm i in one run, as the claim would speak of it."""
-    x = over_arms(U * x) if arm == U else put(x, i=arm)
+    x = over_arms(U * x) if arm == U else swapped(x, {i: arm}) if arm == PATH else put(x, i=arm)
     return target.rewriter.simplified(totals.expected(x) if target.averaged else x)
 
 
@@ -131,10 +86,10 @@ def by_guesses(target: Target, rounds: Telescope) -> Iterator[CostCeiling]:
 
 
 def _bounds(target: Target, rounds: Telescope, found: Iterator[ChangeBound]) -> Iterator[CostCeiling]:
-    work, potential = target.work, rounds.potential
+    work = target.work
     for bound in found:
         summed = work.language.spread(totals.by_summands(work, bound.bound), "sum_t", T)
-        for floor in potential.floors:
+        for floor in rounds.floors:
             x = floor.statement.left - rounds.start - summed
             yield from at_each_arm(target, x, partial(_summed, target, rounds, bound, floor))
 
@@ -170,7 +125,7 @@ def _from_the_claim(target: Target, rounds: Telescope) -> Iterator[ChangeBound]:
     if None in summands:
         return
     per_round = {totals.at_any_arm(x): scale for x, scale in zip(summands, parts.values(), strict=True) if x}
-    for floor in rounds.potential.floors[:1]:
+    for floor in rounds.floors[:1]:
         penalty = algebra.normal(rounds.start - floor.statement.left)
         if work.samples.is_random(penalty):
             return

@@ -3,7 +3,17 @@
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import i
 from regretkit_proofs.tactic.core.arithmetic import one_summand
-from regretkit_proofs.tactic.core.terms import COST, LOSS, P, at_most, equal, over_arms, over_rounds, put
+from regretkit_proofs.tactic.core.terms import (
+    COST,
+    LOSS,
+    PATH,
+    P,
+    at_most,
+    equal,
+    over_arms,
+    over_rounds,
+    put,
+)
 from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace, first
 from regretkit_proofs.tactic.game import ceilings
 from regretkit_proofs.tactic.game.target import Target
@@ -25,7 +35,8 @@ def with_one_arm(whole: Target, work: Workspace) -> CitedFact:
     )
     each = work.over("sum_i", work.combine(equal(P * COST, there * P), "multiply by p", (), [alike]))
     facts = [work.fact("loss"), each, work.show(equal(over_arms(P), ONE)), alike]
-    summed = work.over("sum_t", work.combine(at_most(LOSS, COST), "sum over the arms", (), facts))
+    paid = work.combine(at_most(LOSS, COST), "sum over the arms", (), facts)
+    summed = work.over("sum_t", work.at(paid, i=PATH) if PATH in whole.arms else paid)
     target = Target(work)
     bound = first(
         ceilings.in_every_run(target, over_rounds(LOSS) - over_rounds(COST), lambda: summed),

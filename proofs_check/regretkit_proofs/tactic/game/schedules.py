@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
-from regretkit_proofs.kernel.language import T, calls_among, t
-from regretkit_proofs.tactic.core.arithmetic import to_show
+from regretkit_proofs.kernel.language import K, T, calls_among, i, t
+from regretkit_proofs.tactic.core import series
+from regretkit_proofs.tactic.core.arithmetic import simplified, to_show
 from regretkit_proofs.tactic.core.induction import telescoped
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.samples import Samples
@@ -33,19 +35,33 @@ def _far_apart(work: Workspace) -> Samples:
     return many
 
 
+def over_the_arms(work: Workspace, atom: Term) -> Iterator[PendingLemma]:
+    """An upper bound on the sum of a formula in i, as if the arms were rounds."""
+    for guess, _ in islice(_ceilings(work, work.algebra.normal(put(body(atom), i=t - 1))), 1):
+        partial_sum = call("when", i, put(guess, t=i), 0)
+        goal = at_most(atom, put(partial_sum, i=K) - put(partial_sum, i=ZERO))
+        lemma = PendingLemma(goal, partial(series.telescoped, goal=goal, partial_sum=partial_sum))
+        yield from simplified(work, lemma)
+
+
 def _closed_form(work: Workspace, atom: Term, sign: int) -> PendingLemma | None:
-    """A function of t that grows by at least the summand in each round."""
-    many, rate = _far_apart(work), body(atom) if sign > 0 else -body(atom)
-    late = _in_late_rounds(work, rate)
+    rate = body(atom) if sign > 0 else -body(atom)
+    for guess, larger in _ceilings(work, rate):
+        value, last = call("when", t, -guess, 0), work.algebra.normal(put(guess, t=T))
+        step = at_most(value - earlier(value), -larger)
+        goal = at_most(atom, last) if sign > 0 else at_most(-last, atom)
+        return PendingLemma(goal, partial(_added_up, goal=goal, value=value, step=step, rate=rate))
+    return None
+
+
+def _ceilings(work: Workspace, rate: Term) -> Iterator[tuple[Term, Term]]:
+    """Functions of t that grow by at least the rate in each round, each with the bound on it that they do."""
+    many, late = _far_apart(work), _in_late_rounds(work, rate)
     larger = late if late != rate and _holds_throughout(many, at_most(rate, late)) else rate
     for guess in _guesses(work, larger, late):
         value = call("when", t, -guess, 0)
-        step = at_most(value - earlier(value), -larger)
-        if _holds_throughout(many, step):
-            last = work.algebra.normal(put(guess, t=T))
-            goal = at_most(atom, last) if sign > 0 else at_most(-last, atom)
-            return PendingLemma(goal, partial(_added_up, goal=goal, value=value, step=step, rate=rate))
-    return None
+        if _holds_throughout(many, at_most(value - earlier(value), -larger)):
+            yield guess, larger
 
 
 def _holds_throughout(many: Samples, statement: Comparison) -> bool:
@@ -69,6 +85,9 @@ def _in_late_rounds(work: Workspace, rate: Term) -> Term:
 def _guesses(work: Workspace, rate: Term, late: Term) -> Iterator[Term]:
     """The tightest first."""
     normal, first = work.algebra.normal, put(rate, t=ONE)
+    with suppress(*DEAD_ENDS):
+        for exact in islice(series.partial_sums(work, normal(put(rate, t=i + 1))), 1):
+            yield normal(put(exact, i=t) - put(exact, i=ZERO))
     with suppress(*DEAD_ENDS):
         area = _integral(work, late)
         if late == rate:

@@ -12,11 +12,14 @@ from regretkit_proofs.tactic.core.arithmetic import by_arithmetic
 from regretkit_proofs.tactic.core.rewriting import at_hand
 from regretkit_proofs.tactic.core.runs import SimulatedRuns, variables
 from regretkit_proofs.tactic.core.samples import Array, Samples
+from regretkit_proofs.tactic.core.series import is_a_formula_in_i
 from regretkit_proofs.tactic.core.terms import (
     LOSS,
+    PATH,
     U,
     at_most,
     atoms,
+    body,
     excess,
     is_named,
     mentions,
@@ -24,7 +27,7 @@ from regretkit_proofs.tactic.core.terms import (
     total,
 )
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
-from regretkit_proofs.tactic.game import totals, tunings
+from regretkit_proofs.tactic.game import schedules, totals, tunings
 from regretkit_proofs.tactic.setup.parameters import assumptions
 from regretkit_reference.formula import Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
@@ -48,7 +51,7 @@ class Target:
         self.averaged = mentions(self.cost or self.excess, "E")
         parts = self.parts = distinct_parts(self.excess, *(excess(each.statement) for each in self.given))
         self.arms: list[Term] = [*calls_among(parts, "argmin_i"), *[i] * on_arm(self.excess)]
-        self.arms += [U] * (U in parts)
+        self.arms += [each for each in (U, PATH) if each in parts]
         self.limits = cache(partial(totals.limits, work))
         self._points: Samples | None = None
 
@@ -147,6 +150,10 @@ class Target:
         formulas = [self.excess, ceiling or ZERO]
         found = dict.fromkeys(x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None)
         lemmas = [*self.given, *(lemma for x in found for lemma in self.limits(x) if lemma)]
+        sums = calls_among((x for each in formulas for x in atoms(each)), "sum_i")
+        lemmas += [
+            lemma for x in sums if is_a_formula_in_i(body(x)) for lemma in schedules.over_the_arms(work, x)
+        ]
         points = self.points.where([each for each in work.standing if not atoms(each)])
         work.lemmas += tunings.formulas(work, points)
         line = None if self.cost is None else algebra.line(self.excess, self.cost)

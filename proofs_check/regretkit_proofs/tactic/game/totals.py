@@ -9,6 +9,7 @@ from regretkit_proofs.tactic.core.invariants import at_the_end, invariant
 from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom, stated, unnamed
 from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import (
+    PATH,
     U_LOG_U,
     U,
     at_most,
@@ -229,7 +230,9 @@ def at_any_arm(x: Term) -> Term:
     return swapped(x, dict.fromkeys(_best_arms(x), i))
 
 
-def _best_arms(x: Term) -> list[Call]:
+def _best_arms(x: Term) -> Sequence[Term]:
+    if PATH in distinct_parts(x):
+        return [PATH]
     return [each for each in calls_among(distinct_parts(x), "argmin_i") if not in_round(each)][-1:]
 
 

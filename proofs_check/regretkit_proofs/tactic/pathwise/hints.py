@@ -37,7 +37,7 @@ from regretkit_proofs.tactic.deduction.cases import Deduction
 from regretkit_proofs.tactic.deduction.consequences import RealLemma
 from regretkit_proofs.tactic.deduction.views import ONE_ROUND, with_the_state_kept, with_the_update
 from regretkit_proofs.tactic.game import totals
-from regretkit_proofs.tactic.game.ceilings import Potential
+from regretkit_proofs.tactic.game.telescopes import Potential
 from regretkit_proofs.tactic.pathwise import supermartingales
 from regretkit_proofs.tactic.pathwise.every_run import IN_TOTALS, after_the_game
 from regretkit_proofs.tactic.pathwise.supermartingales import Supermartingale

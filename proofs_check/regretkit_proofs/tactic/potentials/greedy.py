@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from regretkit_proofs.kernel.language import K, calls_among, t
+from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import (
@@ -19,8 +20,8 @@ from regretkit_proofs.tactic.core.terms import (
     outwardly_swapped,
     over_arms,
 )
-from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
-from regretkit_proofs.tactic.game.ceilings import Potential
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game.telescopes import Potential, Switch
 from regretkit_proofs.tactic.potentials.floors import LATER, fall_of, floors
 from regretkit_proofs.tactic.potentials.mirrors import EUCLID, Mirror, mirror_of
 from regretkit_proofs.tactic.rounds import adaptive_rates, play
@@ -110,12 +111,31 @@ def _shifted_at_once(
 
     rate = work.algebra.content(stride, lambda base: in_round(base) and _is_known(base))
     if rate == ONE:
-        yield Potential(value, change, rewriter, floors(work, mirror, point, value), step)
+        potential = Potential(value, change, rewriter, floors(work, mirror, point, value), step)
+        yield potential._replace(switches=[_across_the_simplex(potential, point)] * (mirror == EUCLID))
     elif mirror == EUCLID:
         rate = _by_the_new_state(work, rate)
         if work.samples.is_random(rate):
             adaptive_rates.note(work, rate)
         yield _rescaled(work, Potential(value, change, rewriter, [], step), point, rate)
+
+
+def _across_the_simplex(potential: Potential, point: Term) -> Switch:
+    """The potential is a level less the arm's share, which lies between 0 and 1."""
+    value, level = potential.value, potential.value + point - 1
+    below, above = at_most(level, earlier(value) + potential.change), at_most(value, level + 1)
+
+    def from_below(work: Workspace) -> CitedFact:
+        assert potential.step is not None
+        parts = [(ONE, potential.step()), (ONE, one_summand(work, point))]
+        return work.combine(
+            below, "no share exceeds 1", [*parts, (ONE, work.show(at_most(over_arms(point), ONE)))]
+        )
+
+    def from_above(work: Workspace) -> CitedFact:
+        return work.combine(above, "no share is negative", [(ONE, work.show(at_most(ZERO, point)))])
+
+    return Switch(ONE, PendingLemma(below, from_below), PendingLemma(above, from_above))
 
 
 def _by_the_new_state(work: Workspace, rate: Term) -> Term:

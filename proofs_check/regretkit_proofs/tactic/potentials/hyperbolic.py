@@ -19,7 +19,7 @@ from regretkit_proofs.tactic.core.terms import (
 )
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
-from regretkit_proofs.tactic.game.ceilings import Potential
+from regretkit_proofs.tactic.game.telescopes import Potential
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts

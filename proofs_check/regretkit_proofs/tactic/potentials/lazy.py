@@ -11,6 +11,7 @@ from regretkit_proofs.tactic.core.induction import still_at_its_start
 from regretkit_proofs.tactic.core.rewriting import Rewriter, unnamed
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import (
+    P,
     at_most,
     earlier,
     in_round,
@@ -20,7 +21,7 @@ from regretkit_proofs.tactic.core.terms import (
     over_arms,
 )
 from regretkit_proofs.tactic.core.workspace import CitedFact, Parts, Workspace
-from regretkit_proofs.tactic.game.ceilings import Potential
+from regretkit_proofs.tactic.game.telescopes import Potential
 from regretkit_proofs.tactic.potentials.floors import LATER, fall_of, floors
 from regretkit_proofs.tactic.potentials.mirrors import EUCLID, Mirror, mirror_of
 from regretkit_proofs.tactic.rounds import adaptive_rates, play
@@ -42,7 +43,7 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
             rewriter = Rewriter(work)
             play.learn_the_loss(work)
         else:
-            rewriter = play.linked(work, core.formula, core.atom)
+            rewriter = Rewriter(work) if mirror.power else play.linked(work, core.formula, core.atom)
         if any(play.accumulates(work, x) for x in play.state_in(work, point)):
             tilt = tilt_of(work, point)
             after = moved(work, work.algebra.normal(point - tilt))
@@ -73,8 +74,10 @@ def potential(work: Workspace, rewriter: Rewriter, mirror: Mirror, points: Point
     centre, before, after, tilt = points
     height = mirror.potential(centre) if on_arm(centre) else mirror.uniform
     old, new = ((mirror.potential(y) - height) / rate for y in (before, after))
+    change, smooth = mirror.change(work, work.mixture.share if work.mixture else P, before, after)
     if tilt != ZERO:
         old += (mirror.picked(tilt) - over_arms(mirror.share(before) * tilt)) / rate
+    change = change / rate if mirror.power else new - old
     value, untilted = call("when", t, new, 0), before if tilt == ZERO else before - tilt
 
     def next_round(inner: Workspace) -> CitedFact:
@@ -96,13 +99,17 @@ def potential(work: Workspace, rewriter: Rewriter, mirror: Mirror, points: Point
     def step() -> CitedFact:
         lower = by_cases(work, LATER, next_round)
         branch = work.branch(value, True)
-        return work.combine(at_most(value - earlier(value), new - old), "one round", [(ONE, lower)], [branch])
+        exact = work.combine(
+            at_most(value - earlier(value), new - old), "one round", [(ONE, lower)], [branch]
+        )
+        parts = [(ONE, exact), *((x / rate, fact) for x, fact in smooth())]
+        return Rewriter(work).combine(at_most(value - earlier(value), change), "one round", parts)
 
     least = floors(work, mirror, after, value, -height, 1 / rate)
     if work.samples.is_random(rate):
         adaptive_rates.note(work, rate)
         least = [adaptive_rates.at_the_next_rate(work, each, rate) for each in least]
-    return Potential(value, new - old, rewriter, least, step)
+    return Potential(value, change, rewriter, least, step)
 
 
 def _alike(work: Workspace, mirror: Mirror, point: Term, untilted: Term) -> Parts:

@@ -24,8 +24,9 @@ from regretkit_proofs.tactic.core.terms import (
 )
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import ceilings, totals
-from regretkit_proofs.tactic.game.ceilings import CostCeiling, Potential, Telescope
+from regretkit_proofs.tactic.game.ceilings import CostCeiling
 from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.game.telescopes import Potential, Telescope
 from regretkit_proofs.tactic.potentials import norms
 from regretkit_proofs.tactic.rounds import play
 from regretkit_proofs.tactic.rounds.change_bounds import ChangeBound, change_bounds

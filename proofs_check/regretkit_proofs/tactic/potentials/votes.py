@@ -24,8 +24,9 @@ from regretkit_proofs.tactic.core.terms import (
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game import ceilings
-from regretkit_proofs.tactic.game.ceilings import CostCeiling, Potential
+from regretkit_proofs.tactic.game.ceilings import CostCeiling
 from regretkit_proofs.tactic.game.target import Target
+from regretkit_proofs.tactic.game.telescopes import Potential
 from regretkit_proofs.tactic.potentials.ballots import (
     after_a_round,
     by_bits,

@@ -7,27 +7,22 @@ from regretkit_proofs.kernel.language import K
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import (
     COST,
-    above_zero,
-    at_most,
     atoms,
     earlier,
     in_round,
-    is_call,
     named,
     on_arm,
     over_arms,
     total,
 )
-from regretkit_proofs.tactic.core.textbook import log_increases
-from regretkit_proofs.tactic.core.workspace import CitedFact, Workspace
-from regretkit_proofs.tactic.game.ceilings import Potential
-from regretkit_proofs.tactic.potentials import lazy
+from regretkit_proofs.tactic.core.workspace import Workspace
+from regretkit_proofs.tactic.game.telescopes import Potential
+from regretkit_proofs.tactic.potentials import lazy, sharing
 from regretkit_proofs.tactic.potentials.floors import floors
 from regretkit_proofs.tactic.potentials.mirrors import ENTROPY
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.formula import Term, call
-from regretkit_reference.formula.algebra import ONE, arguments
-from regretkit_reference.formula.vocabulary import name_of
+from regretkit_reference.formula.algebra import ONE
 
 
 def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
@@ -62,7 +57,7 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
         potential = Potential(
             value, value - earlier(value), rewriter, floors(work, ENTROPY, point, value, -ONE)
         )
-        yield from _without_a_share(work, potential, play.updated(work, weights))
+        yield from sharing.without_a_share(work, potential, play.updated(work, weights))
         yield potential
 
 
@@ -77,24 +72,6 @@ def _rescaled(work: Workspace, logarithm: Term) -> tuple[Term, Term] | None:
     if not in_round(ratio) or work.samples.is_random(ratio):
         return None
     return algebra.content(new[COST] / ratio, in_round), call("exp", algebra.normal(after / ratio))
-
-
-def _without_a_share(work: Workspace, potential: Potential, weights: Term) -> Iterator[Potential]:
-    """If the update adds a share of the other arms' weight to an arm's own, the arm does as well without."""
-    formula = work.setting.facts.get(f"code: next {name_of(weights)}")
-    if formula is None or not is_call(formula.statement.right, "+"):
-        return
-    for own in arguments(formula.statement.right):
-        is_own = work.algebra.content(potential.rewriter.simplified(own), on_arm) != ONE
-        if is_own and all(map(work.samples.holds, (above_zero(own), at_most(own, weights)))):
-            change = potential.change + call("log", weights) - call("log", own)
-
-            def step(own: Term = own, change: Term = change) -> CitedFact:
-                work.show(at_most(own, weights))
-                more = log_increases(work, own, weights)
-                return work.combine(at_most(potential.change, change), "leave out the share", [(ONE, more)])
-
-            yield potential._replace(change=change, step=step)
 
 
 def _caught_up(work: Workspace, weights: Term) -> Iterator[Term]:

@@ -111,10 +111,20 @@ def _fits(work: Workspace, x: Term, *others: Term) -> Iterator[Term]:
     if work.samples.holds(at_most(x, ZERO)):
         yield ZERO
         return
+    yield from _at_the_uniform_play(work, x)
     least = [1 / work.mixture.fixed] if work.mixture and work.claim.game == "bandit" else []
     for unit in (ONE, *work.features, LOSS, COST, 1 - COST, 1 - LOSS, *least):
         if on_arm(x) or not on_arm(unit):
             yield from _multiples(work, x, unit, *others)
+
+
+def _at_the_uniform_play(work: Workspace, x: Term) -> Iterator[Term]:
+    """A sum of powers of p may be greatest there. If they are no numbers, no fit would find that bound."""
+    if any(is_call(each, "exp") and call("log", P) in distinct_parts(each) for each in distinct_parts(x)):
+        with suppress(*DEAD_ENDS):
+            most = Rewriter(work).simplified(replaced(x, {P: 1 / K, COST: ONE, LOSS: ONE}))
+            if work.samples.is_sure(most) and work.samples.holds(at_most(x, most)):
+                yield most
 
 
 def _is_about_the_play(work: Workspace, x: Term) -> bool:

@@ -177,7 +177,8 @@ def _as_an_instance(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     """Of the same at every arm, or in every round."""
     parts = distinct_parts(gap(goal))
     for arm in filter(is_arm, parts) if not on_arm(gap(goal)) else ():
-        if on_arm(gap(general := swapped(goal, {arm: i}))):
+        is_bound = arm in distinct_parts(*calls_among(parts, "sum_i"))  # there i would mean another arm
+        if not is_bound and on_arm(gap(general := swapped(goal, {arm: i}))):
             yield lambda arm=arm, general=general: work.at(work.show(general), i=arm)  # type: ignore[misc]
     processes = calls_among(parts, *work.language.processes)
     later = swapped(goal, {t - 1: t})

@@ -18,6 +18,7 @@ from regretkit_proofs.tactic.core.terms import (
     equal,
     excess,
     in_round,
+    is_call,
     mentions,
     on_arm,
     over_arms,
@@ -103,6 +104,9 @@ def _guesses(work: Workspace, x: Term) -> Iterator[Comparison]:
     start = Rewriter(work).simplified(put(x, t=ZERO))
     if not on_arm(x) and start != ZERO and always(at_most(start, x)):
         yield at_most(start, x)
+    if on_arm(x) and is_call(formula := work.formula(f"next {name_of(x)}"), "+", "max"):
+        floors = (each for each in arguments(formula) if work.samples.is_sure(each) and not in_round(each))
+        yield from filter(always, (at_most(each, x) for each in floors if each != ZERO))
     if on_arm(x) and always(equal(over_arms(x), ONE)) and not _is_normalised_anyway(work):
         yield equal(over_arms(x), ONE)
     elif not _accumulates(work, x):

@@ -27,7 +27,7 @@ from regretkit_proofs.tactic.core.terms import (
 from regretkit_proofs.tactic.core.textbook import log_below_tangent
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace, first
 from regretkit_proofs.tactic.deduction.views import with_the_update
-from regretkit_proofs.tactic.game.ceilings import Telescope
+from regretkit_proofs.tactic.game.telescopes import Telescope
 from regretkit_proofs.tactic.pathwise import supermartingales
 from regretkit_proofs.tactic.pathwise.supermartingales import Supermartingale
 from regretkit_proofs.tactic.potentials import weights

@@ -1,0 +1,76 @@
+"""Potentials for weights whose update adds a share of the other arms' weight to an arm's own."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import permutations, product
+
+from regretkit_proofs.tactic.core.terms import above_zero, at_most, earlier, is_call, on_arm, over_arms
+from regretkit_proofs.tactic.core.textbook import log_increases
+from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.game.telescopes import Potential, Switch
+from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE, arguments
+from regretkit_reference.formula.vocabulary import name_of
+
+log = partial(call, "log")
+
+
+def without_a_share(work: Workspace, potential: Potential, weights: Term) -> Iterator[Potential]:
+    """An arm does as well with its own part alone. The potential is log(sum_i(weights)/weights)."""
+    formula = work.setting.facts.get(f"code: next {name_of(weights)}")
+    if formula is None or not is_call(formula.statement.right, "+"):
+        return
+    for own, share in permutations(arguments(formula.statement.right)):
+        if work.algebra.content(potential.rewriter.simplified(own), on_arm) == ONE:
+            continue
+        kept, given = (_constant_in(work, potential, each) for each in (own, share))
+        # If a switch may cost less than staying, it matters that a part of the share is the arm's own.
+        parts = [own, own * (kept + given) / kept] if "switches" in work.setting.facts else [own]
+        for part, constant in zip(parts, (kept, kept + given), strict=False):
+            if all(map(work.samples.holds, (above_zero(part), at_most(part, weights)))):
+                yield _with_a_part(work, potential, weights, part, constant)._replace(
+                    switches=list(
+                        _switches(work, potential, weights, part, share, (constant / given, 1 / given))
+                    )
+                )
+
+
+def _constant_in(work: Workspace, potential: Potential, x: Term) -> Term:
+    """Its factor that is known before the game."""
+    parts = work.algebra.split(potential.rewriter.simplified(x), work.samples.is_random)
+    return next(iter(parts.values())) if len(parts) == 1 else ONE
+
+
+def _with_a_part(
+    work: Workspace, potential: Potential, weights: Term, own: Term, constant: Term
+) -> Potential:
+    change = potential.change + log(weights) - log(own)
+    step = _by_logarithms(at_most(potential.change, change), own, weights, "leave out the share")
+    most, goal = constant * over_arms(weights), at_most(-log(constant), earlier(potential.value) + change)
+    is_small = constant != ONE and work.samples.holds(at_most(own, most))
+    floors = [_by_logarithms(goal, own, most, "the last round's share is not needed")] * is_small
+    return potential._replace(change=change, step=partial(step.proof, work), higher_floors=floors)
+
+
+def _switches(
+    work: Workspace, potential: Potential, weights: Term, own: Term, share: Term, ratios: tuple[Term, ...]
+) -> Iterator[Switch]:
+    """The share is the same at every arm, and no arm's own part is more than some multiple of it."""
+    before = earlier(potential.value) + (potential.change + log(weights) - log(own))
+    for ratio in dict.fromkeys(work.algebra.normal(x * y) for x, y in product((ONE, call("e")), ratios)):
+        needs = above_zero(share), at_most(ONE, ratio), at_most(own, ratio * share)
+        if not on_arm(share) and all(map(work.samples.holds, needs)):
+            level = log(over_arms(weights)) - log(ratio * share)
+            below = _by_logarithms(at_most(level, before), own, ratio * share, "no arm is far ahead")
+            above = _by_logarithms(
+                at_most(potential.value, level + log(ratio)), share, weights, "or far behind"
+            )
+            yield Switch(log(ratio), below, above)
+
+
+def _by_logarithms(goal: Comparison, low: Term, high: Term, reason: str) -> PendingLemma:
+    def proof(work: Workspace) -> CitedFact:
+        work.show(at_most(low, high))
+        return work.combine(goal, reason, [(ONE, log_increases(work, low, high))])
+
+    return PendingLemma(goal, proof)
