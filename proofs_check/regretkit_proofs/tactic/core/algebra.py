@@ -260,20 +260,20 @@ class SumAlgebra:
 
     def _exp(self, u: Polynomial) -> Polynomial:
         result: Polynomial = {(): UNIT}
-        for monomial, scale in _added(*(self._of_a_power(*each) for each in u.items())).items():
+        for monomial, scale in _added(*(self._as_an_exponent(*each) for each in u.items())).items():
             if len(monomial) == 1 and monomial[0][1] == 1 and is_call(monomial[0][0], "log"):
                 result = self._times(result, self._power(self.expanded(body(monomial[0][0])), scale))
             else:
                 result = self._times(result, _single(call("exp", product(monomial)), scale))
         return result
 
-    def _of_a_power(self, monomial: Monomial, scale: Fraction) -> Polynomial:
+    def _as_an_exponent(self, monomial: Monomial, scale: Fraction) -> Polynomial:
         """A multiple of a logarithm is multiplied out, so that K**(1 - a) is K/K**a."""
         sums = [base for base, power in monomial if _is_sum(base) and power == 1]
         if not sums or not any(is_call(base, "log") and power == 1 for base, power in monomial):
             return {monomial: scale}
         rest, own = [each for each in monomial if each[0] != sums[0]], self.expanded(sums[0])
-        return _added(*(self._of_a_power(_sorted([*rest, *each]), scale * own[each]) for each in own))
+        return _added(*(self._as_an_exponent(_sorted([*rest, *each]), scale * own[each]) for each in own))
 
     def _log(self, u: Polynomial) -> Polynomial:
         whole = self._whole(u)

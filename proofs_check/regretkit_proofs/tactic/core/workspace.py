@@ -375,10 +375,10 @@ class Workspace:
 
 
 def _of_its_factors(condition: Comparison) -> list[Comparison]:
-    """Signs that give a sum, a product, a quotient or a power the sign that is asked for."""
+    """Signs that give a sum, a product, a minimum, a quotient or a power the sign that is asked for."""
     strict = condition.relation != "<="
     match condition.right if condition.left == ZERO and condition.relation in ("<", "<=", "!=") else None:
-        case Call("*", (left, right)):
+        case Call("*" | "min", (left, right)):
             return [at_most(ZERO, left, strict), at_most(ZERO, right, strict)]
         case Call("+", (left, right)):
             return [at_most(ZERO, left), at_most(ZERO, right, strict)]

@@ -79,9 +79,9 @@ def _for_all_reals(work: Workspace, goal: Comparison, facts: Sequence[CitedFact]
     return work.step(goal, "from what is known", [*facts, inner.at(general, **values)])
 
 
-def with_the_tuning(work: Workspace, goal: Comparison) -> CitedFact:
+def with_the_tuning(work: Workspace, goal: Comparison, formulas: Sequence[PendingLemma] = ()) -> CitedFact:
     """An inequality in the parameters. With their formulas put in, it is often polynomial in roots."""
-    rewriter = Rewriter(work, [assumption(each) for each in work.setting.tuning])
+    rewriter = Rewriter(work, [*map(assumption, work.setting.tuning), *formulas])
     derived = {*work.setting.tuning, *simple_conditions(work.proof)} - set(work.claim.conditions)
     tuned = {each.left for each in work.setting.tuning}
 

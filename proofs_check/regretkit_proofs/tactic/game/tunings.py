@@ -20,10 +20,12 @@ from regretkit_proofs.tactic.core.terms import (
     body,
     equal,
     is_call,
+    mentions,
     swapped,
     unknowns,
 )
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.deduction.relevance import with_the_tuning
 from regretkit_reference.formula import Call, Comparison, Symbol, Term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
@@ -84,7 +86,10 @@ def at_most_zero(work: Workspace, x: Term, limits: Sequence[PendingLemma], point
         partial(by_arithmetic, work, at_most(rest, ZERO), reason=REASON),
         partial(_by_the_root, work, rest, list(formulas(work, points))),
     ]
-    for way in reversed(ways) if curves(work, rest) else ways:
+    ways = ways[::-1] if curves(work, rest) else ways
+    if any(mentions(body(root), "+", "-") for root in calls_among(exposed(rest), "sqrt")):
+        ways.insert(0, partial(with_the_tuning, work, at_most(rest, ZERO), list(formulas(work, points))))
+    for way in ways:
         with suppress(*DEAD_ENDS):
             last = way()
             return (

@@ -101,10 +101,13 @@ def _shifted_at_once(
         return
     stride = rewriter.simplified(moved - earlier(point))
     moved = moved if guessed is None else work.algebra.normal(moved + _shift_of(work, guessed))
-    change = mirror.potential(moved) - old
+    change, smooth = mirror.potential(moved) - old, list
+    if mirror.power:
+        change, smooth = mirror.change(work, earlier(state), earlier(point), moved)
 
     def step() -> CitedFact:
         parts, held = [(ONE, _normalising(work, mirror, state, shifted, moved))], Rewriter(work, kept=[state])
+        parts += smooth()
         if guessed is not None:
             parts.append((ONE, held.summed(mirror.tangent(work, earlier(point), guessed))))
         return held.combine(at_most(value - earlier(value), change), "one round", parts)

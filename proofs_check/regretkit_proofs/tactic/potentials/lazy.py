@@ -56,7 +56,9 @@ def rate_of(work: Workspace, point: Term) -> Term:
     """The factor of the state in a point that changes from round to round."""
     vectors = [x for x in play.state_in(work, point) if play.accumulates(work, x)]
     slope = work.algebra.split(point, vectors[:1].__contains__).get(vectors[0]) if vectors else None
-    return ONE if slope is None else work.algebra.content(slope, in_round)
+    return (
+        ONE if slope is None else work.algebra.content(slope / earlier(play.span(work, vectors[0])), in_round)
+    )
 
 
 def tilt_of(work: Workspace, point: Term) -> Term:
@@ -67,7 +69,11 @@ def tilt_of(work: Workspace, point: Term) -> Term:
 
 def moved(work: Workspace, x: Term) -> Term:
     """With the vectors after the round, but at this round's rate and shift."""
-    return outwardly_swapped(x, {each: play.updated(work, each) for each in play.state_in(work, x)})
+    spans = {each: play.span(work, each) for each in play.state_in(work, x)}
+    if set(spans.values()) <= {ONE}:
+        return outwardly_swapped(x, {each: play.updated(work, each) for each in spans})
+    totals = {each: play.updated(work, each) * n / earlier(n) for each, n in spans.items()}
+    return work.algebra.normal(outwardly_swapped(x, totals))
 
 
 def potential(work: Workspace, rewriter: Rewriter, mirror: Mirror, points: Points, rate: Term) -> Potential:

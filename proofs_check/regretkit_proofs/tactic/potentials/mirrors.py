@@ -16,6 +16,7 @@ from regretkit_reference.formula import Call, Symbol, Term, call, parse
 from regretkit_reference.formula.algebra import ONE, ZERO
 
 X, Y, Z = map(Symbol, "xyz")
+_INVERT = "invert the map"
 _PARABOLA = "z*(y - x) - n*z**(1 - 1/n)*(y - x)**2/2"
 
 
@@ -57,11 +58,13 @@ class Mirror(NamedTuple):
 
     def read_back(self, work: Workspace, share: Term, y: Term) -> tuple[CitedFact, CitedFact]:
         """Of the point that is read back from the map's value at y: it does as well as y."""
-        general, conditions = self._replace(power=None), (f"z == {self.map}", self.domain)
-        texts = f"{general.value(general.point(Z))} <= {general.value(X)}", f"x <= {general.point(Z)}"
-        lower, higher = (
-            self._lemma(work, each, conditions, "invert the map", x=y, z=share) for each in texts
-        )
+        general, given, values = self._replace(power=None), [f"z == {self.map}"], {"x": y, "z": share}
+        back = general.point(Z)
+        if self.domain:  # the map is one to one there, and the prover does better to show that first
+            work.settled(self._lemma(work, f"{back} == x", [*given, "z > 0", self.domain], _INVERT, **values))
+            back, given, values = Y, ["y == x", self.domain], {"x": y, "y": self.point(share)}
+        texts = f"{general.value(back)} <= {general.value(X)}", f"x <= {back}"
+        lower, higher = (self._lemma(work, each, given, _INVERT, **values) for each in texts)
         return lower, higher
 
     def change(
@@ -125,6 +128,6 @@ def mirror_of(work: Workspace, shares: Term) -> tuple[Mirror, Term] | None:
     for logarithm in filter(on_arm, calls_among(work.algebra.bases(exponent), "log")):
         line = work.algebra.line(exponent, logarithm)
         if line and is_call(body(logarithm), "+", "-") and work.samples.holds(at_most(line[0], -ONE, True)):
-            mirror = Mirror("(-x)**n", "(-x)**(n + 1)/(-n - 1)", "-x**(1/n)", "x < 0", power=line[0])
+            mirror = Mirror("(-x)**n", "(-x)**(n + 1)/(-n - 1)", "-exp(log(x)/n)", "x < 0", power=line[0])
             return mirror, work.algebra.normal(mirror.point(shares))
     return None

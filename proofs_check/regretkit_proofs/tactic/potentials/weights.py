@@ -51,13 +51,15 @@ def potentials(work: Workspace, core: play.Core) -> Iterator[Potential]:
         if guessing
         else [*_caught_up(work, core.weights), core.weights, *choices]
     )
+    is_averaged = any(play.span(work, x) != ONE for x in vectors)
     for weights in dict.fromkeys(choices):
-        point = _normalised(play.updated(work, weights))
+        after = lazy.moved(work, weights) if is_averaged else play.updated(work, weights)
+        point = _normalised(after)
         value = -point
         potential = Potential(
             value, value - earlier(value), rewriter, floors(work, ENTROPY, point, value, -ONE)
         )
-        yield from sharing.without_a_share(work, potential, play.updated(work, weights))
+        yield from sharing.without_a_share(work, potential, after)
         yield potential
 
 
@@ -75,13 +77,16 @@ def _rescaled(work: Workspace, logarithm: Term) -> tuple[Term, Term] | None:
 
 
 def _caught_up(work: Workspace, weights: Term) -> Iterator[Term]:
-    """If the update reads what the last round left for it, the weights with that taken in already."""
-    gain = Rewriter(work).simplified(call("log", play.updated(work, weights) / weights))
-    gain = total(part * scale for part, scale in work.algebra.split(gain, on_arm).items() if part != ONE)
-    for vector in play.state_in(work, gain):
-        line = work.algebra.line(gain, vector)
-        if line and work.samples.is_sure(line[0]) and not play.accumulates(work, vector):
-            yield weights * call("exp", line[0] * vector)
+    """If the update reads what earlier rounds left for it, the weights with that taken in already."""
+    later = weights
+    for _ in work.state:
+        gain = Rewriter(work).simplified(call("log", play.updated(work, later) / later))
+        gain = total(part * scale for part, scale in work.algebra.split(gain, on_arm).items() if part != ONE)
+        waiting = (x for x in play.state_in(work, gain) if not play.accumulates(work, x))
+        for vector, line in ((x, work.algebra.line(gain, x)) for x in waiting):
+            if line and work.samples.is_sure(line[0]):
+                later *= call("exp", line[0] * vector)
+    yield from [later] * (later != weights)
 
 
 def _reads(vectors: Sequence[Term], x: Term) -> bool:

@@ -22,11 +22,14 @@ from regretkit_proofs.tactic.core.terms import (
     at_most,
     atoms,
     body,
+    earlier,
     equal,
+    in_round,
     is_call,
     is_named,
     mentions,
     named,
+    needs,
     on_arm,
     over_arms,
 )
@@ -67,6 +70,16 @@ def updated(work: Workspace, x: Term) -> Term:
 def accumulates(work: Workspace, before: Term) -> bool:
     parts = distinct_parts(Rewriter(work).simplified(updated(work, before)))
     return before in parts or (work.has_a_play and work.formula("p") == before)
+
+
+def span(work: Workspace, before: Term) -> Term:
+    """What makes a vector of the state a total after round t: such as t, if it is an average."""
+    algebra = work.algebra
+    line = algebra.line(Rewriter(work).simplified(updated(work, before)), before)
+    if line is None or not in_round(line[0]) or work.samples.is_random(line[0]):
+        return ONE
+    found = algebra.normal(1 / algebra.content(line[1], lambda x: in_round(x) and work.samples.is_sure(x)))
+    return found if work.samples.holds(equal(line[0] * found, earlier(found))) else ONE
 
 
 def from_the_code(work: Workspace, goal: Comparison) -> CitedFact:
@@ -121,8 +134,22 @@ def linked(work: Workspace, x: Term, value: Term) -> Rewriter:
     """One that writes a vector of the state in terms of q, given that x equals the value."""
     for vector in state_in(work, x)[:1]:
         rules = [partial(drawing.on_a_bit, COST)] if work.claim.costs == "binary" else []
-        return Rewriter(work, [by_the_code(equal(vector, _solved(work, x, value, vector)))], rules)
+        solution = _solved(work, x, value, vector)
+        if not all(map(work.samples.holds, needs(solution))):  # as when the first round ignores the state
+            return Rewriter(work, (), [*rules, partial(_weighed, equal(x, value), vector)])
+        return Rewriter(work, [by_the_code(equal(vector, solution))], rules)
     raise Stuck("the play does not depend on the state")
+
+
+def _weighed(link: Comparison, vector: Term, rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    """A sum over the arms of a multiple of the link's left side, with its right side instead."""
+    if not is_call(atom, "sum_i") or vector not in atoms(body(atom)):
+        return None
+    ratio = rewriter.algebra.normal(body(atom) / link.left)
+    if vector in atoms(ratio):
+        return None
+    form = rewriter.by_factors(link.right * ratio)
+    return rewriter.linear(atom, form, partial(from_the_code, rewriter.work))
 
 
 def _solved(work: Workspace, x: Term, value: Term, unknown: Term) -> Term:

@@ -76,7 +76,7 @@ def _by_signs(work: Workspace, goal: Comparison) -> CitedFact:
 
 def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     rising, x = goal.ascending(), gap(goal)
-    if rising.left == ZERO and is_call(x, "*", "/", "**"):
+    if rising.left == ZERO and is_call(x, "*", "/", "**", "sqrt", "min"):
         yield partial(_by_signs, work, goal)
     if rising.relation == "!=":
         low, high = (rising.left, rising.right)[:: work.samples.sign(x) or 1]
@@ -98,6 +98,9 @@ def _by_its_form(work: Workspace, goal: Comparison) -> Iterator[Attempt]:
     for name in (f"code: {name_of(x)}", f"code: next {name_of(x)}") if rising.left == ZERO else ():
         if name in work.setting.facts and work.setting.facts[name].statement.left == x:
             yield partial(_by_its_formula, work, goal, name)
+    for tuning in (each for each in work.setting.tuning if each in work.standing):
+        if rising.left == ZERO and x == tuning.left:
+            yield partial(_by_its_tuning, work, goal, tuning)
     if rising.left == ZERO and is_call(x, "abs") and (sign := work.samples.sign(body(x))):
         inner = Comparison(ZERO, rising.relation, body(x) if sign > 0 else -body(x))
         yield lambda: work.step(goal, "it has a sign", [work.show(inner)])
@@ -146,6 +149,11 @@ def _by_its_formula(work: Workspace, goal: Comparison, name: str) -> CitedFact:
     """As it is written, a formula often has factors whose signs are plain."""
     sign = Comparison(ZERO, goal.ascending().relation, work.setting.facts[name].statement.right)
     return work.combine(goal, "by its formula", [(ONE, work.show(sign))], [work.fact(name)])
+
+
+def _by_its_tuning(work: Workspace, goal: Comparison, tuning: Comparison) -> CitedFact:
+    sign = Comparison(ZERO, goal.ascending().relation, tuning.right)
+    return work.step(goal, "by its formula", [work.assumed(tuning), work.show(sign)], 1 / 8)
 
 
 def _in_both_branches(work: Workspace, goal: Comparison) -> CitedFact:

@@ -65,7 +65,7 @@ def _ranges(rewriter: Rewriter, y: Term) -> Iterator[tuple[Term, Term]]:
     rate *= max(map(abs, algebra.expanded(y / rate).values())) * samples.sign(rate)
     extremes = [x for x in calls_among(distinct_parts(*rewriter.work.features), "min_i") if not on_arm(x)]
     sizes = [end for x in extremes for end in (x, call("sqrt", -x))[: 1 + (samples.sign(x) < 0)]]
-    for ends in (sizes, [ZERO, ONE, term(2)]):
+    for ends in (sizes, list(map(term, range(5)))):
         levels = [algebra.normal(rate * end * sign) for end in ends for sign in (1, -1)]
         pairs = [
             (low, high)

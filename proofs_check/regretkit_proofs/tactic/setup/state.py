@@ -21,6 +21,7 @@ from regretkit_proofs.tactic.core.terms import (
     is_call,
     mentions,
     on_arm,
+    outwardly_swapped,
     over_arms,
     put,
     swapped,
@@ -36,6 +37,7 @@ def learn_the_state(work: Workspace) -> None:
     for name in work.roots:
         learn_sum(work, stated(work, f"code: root {name}"))
     _learn_other_names(work)
+    work.equations += [each for x in work.state if on_arm(x) for each in _as_an_average(work, x)]
     guesses = [each for x in work.state for each in _guesses(work, x)]
     guesses += _of_the_play(work)
     while guesses:
@@ -75,6 +77,16 @@ def _learn_other_names(work: Workspace) -> None:
     for statement in _other_names(work):
         if work.samples.holds(statement) and work.samples.holds(earlier(statement)):
             work.equations.append(PendingLemma(earlier(statement), partial(proof, statement=statement)))
+
+
+def _as_an_average(work: Workspace, x: Term) -> Iterator[PendingLemma]:
+    """An average has many spellings, and this is the one in which its total shows."""
+    plain, before = Rewriter(work), earlier(x)
+    with suppress(*DEAD_ENDS):
+        if (span := play.span(work, before)) != ONE:
+            gain = work.algebra.normal(span * outwardly_swapped(plain.simplified(x), {before: ZERO}))
+            goal = equal(x, (earlier(span) * before + gain) / span)
+            yield PendingLemma(goal, lambda _: plain.combine(goal, "it is an average"))
 
 
 def _other_names(work: Workspace) -> Iterator[Comparison]:
