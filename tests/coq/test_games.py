@@ -66,6 +66,15 @@ OWN = {
         },
         "regret(u) <= sum_i((u(i) - 1/K)**2)/(2*eta) + eta/2*sum_t(sum_i(c(i)**2))",
     ),
+    "a sequence of arms": (
+        {
+            "game": "bandit",
+            "start": ["p(i) = 1/K"],
+            "update": ["p(i) = proportional(p(i)*exp(-eta*drawn(i)*seen/p(i)))/2 + 1/(2*K)"],
+            "parameters": RATE,
+        },
+        "E(tracking_regret(2)) <= (3*log(2*K) + T*log(2))/eta + eta*K*T/2",
+    ),
     "root": (
         {
             "game": "bandit",

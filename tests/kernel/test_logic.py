@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
@@ -20,6 +21,8 @@ from regretkit_proofs.kernel.setting import AFRESH
 from regretkit_proofs.theorems import lower_bounds
 from regretkit_reference.effort import UNLIMITED
 from regretkit_reference.formula import Comparison
+from regretkit_reference.instance import Block, Table
+from regretkit_reference.quantities.switching import best_switching
 from theorem_claims import claim_of
 
 _LEAVES = [
@@ -48,7 +51,7 @@ def some_term(chance, checker, depth=2):
 def test_the_axioms_are_pinned():
     assert list(AXIOMS) == [
         "empty sum", "last summand", "one summand", "minimum", "minimum attained", "indicator", "one arm",
-        "sifting", "step function", "first branch", "second branch", "level", "tower",
+        "sifting", "telescoping arms", "step function", "first branch", "second branch", "level", "tower",
         "exchange with rounds", "exchange with arms", "expectation of a sum", "exchange of sums",
         "zero mean",
     ]  # fmt: skip
@@ -83,6 +86,62 @@ def test_the_facts_hold_in_a_lower_bound(learner):
     adversary = {name: read_term(x) for name, x in lower_bounds.moves("splitting", claim).items()}
     model, facts = confront(claim, adversary, 0), Checker(claim, adversary, UNLIMITED).setting.facts
     assert [name for name, fact in facts.items() if not model.obeys(fact)] == []
+
+
+def tracking(text, **keys):
+    claim = entry({"algorithm": "exp3", "claim": text, **keys}).claim
+    return Checker(claim, {}, UNLIMITED)
+
+
+@pytest.mark.parametrize("most", [0, 1, 1.5, 2])
+def test_the_best_sequence_meets_its_fact_and_costs_what_the_reference_finds(most):
+    checker = tracking(f"E(best_switching({most})) <= T")
+    model = play(claim_of("exp3 oblivious | | | regret <= T"), 1, arms=2, horizon=3)
+    allowed = [x for x in product(range(2), repeat=3) if (np.diff(x) != 0).sum() <= most]
+    found = []
+    for run, costs in enumerate(model.table("c")[:, 1:]):
+        best = min(allowed, key=lambda arms: costs[range(3), arms].sum())
+        model.table("best_path")[run, :, 0] = [*best, best[-1]]
+        found.append(float(best_switching(Table.of(Block.of(costs.tolist())), int(most), UNLIMITED)))
+    assert model.obeys(checker.setting.facts["switches"])
+    assert model.value(checker.setting.goals[-1].statement.left, {})[0] == pytest.approx(
+        model.chances @ found
+    )
+
+
+@pytest.mark.parametrize(("adversary", "known"), [("oblivious", True), ("adaptive", False)])
+def test_the_best_sequence_is_known_in_advance_only_if_the_table_is(adversary, known):
+    language = tracking("E(tracking_regret(1)) <= T", adversary=adversary).language
+    assert language.varies(read_term("best_path(t - 1)"), "E_t", t) != known
+    assert language.varies(read_term("best_path(0)"), "E")
+
+
+def test_a_number_of_switches_must_be_shown_not_to_be_negative():
+    goals = tracking("E(tracking_regret(m)) <= T", variables=["m"]).setting.goals
+    assert "0 <= m" in [str(each.statement) for each in goals]
+
+
+def test_two_numbers_of_switches_do_not_share_a_sequence():
+    with pytest.raises(Rejected, match="only one number of switches"):
+        tracking("E(best_switching(1)) <= E(best_switching(2))")
+
+
+def test_a_rules_variable_is_not_taken_for_an_arm():
+    rule = {
+        "game": "full",
+        "start": ["best_path = 1/2"],
+        "play": ["p(i) = 1/K"],
+        "update": ["best_path += 1"],
+    }
+    checker = Checker(entry({"rule": rule, "claim": "best_path <= T"}).claim, {}, UNLIMITED)
+    with pytest.raises(Rejected, match="there is no best_path"):
+        checker.cited(by.axiom("one arm", a="best_path(t)"))
+
+
+def test_a_sum_does_not_telescope_across_an_arm_at_which_it_is_undefined():
+    checker, model = game("exp3 adaptive")
+    axiom = checker.cited(by.axiom("telescoping arms", x="1/(i - 1)"))
+    assert model.obeys(axiom) and not model.obeys(GameSequent(axiom.statement))
 
 
 @pytest.mark.parametrize("rule", ["ucb1", "explore-then-commit"])

@@ -17,6 +17,8 @@ WEIGHTS = "w(i) = 1 | p(i) = proportional(w(i))"
 HEDGE = "regret <= log(K)/eta + eta*T/8"
 ESTIMATE = "drawn(i)*seen/p(i)"
 ROOT = "x = solve(sum_i(1/(y(i) - x)**2) == 1, min_i(y(i)) - sqrt(K), min_i(y(i)) - 1)"
+SHARE = "p(i) = 1/K | | v(i) = proportional(p(i)*exp(-eta*c(i))); p(i) = (1 - a)*v(i) + a/K"
+SWITCHES = {"variables": ["m"], "given": ["0 <= m <= T - 1"]}
 
 # The game, the start, the play and the update; the parameters' ranges; the claim; and its other keys.
 QUICK = {
@@ -385,6 +387,109 @@ SLOW = {
         "mistakes <= log2(K)",
         {"given": ["best == 0"]},
     ),
+    "tracking": (
+        f"full | {SHARE}",
+        RATE | {"a": "0 < a < 1"},
+        "tracking_regret(m) <= ((m + 1)*log(K) - m*log(a) - (T - 1 - m)*log(1 - a))/eta + eta*T/8",
+        SWITCHES,
+    ),
+    "tracking by a share for the others": (
+        f"full | {WEIGHTS} | v(i) = w(i)*exp(-eta*c(i));"
+        " w(i) = (1 - a)*v(i) + a*(sum_i(v(i)) - v(i))/(K - 1)",
+        RATE | {"a": "0 < a <= 1/2"},
+        "tracking_regret(2) <= (log(K) + 2*log((K - 1)/a) - T*log(1 - a))/eta + eta*T/8",
+        {"given": ["K >= 2"]},
+    ),
+    "tracking by descent": (
+        "full | p(i) = 1/K | | p(i) = project(p(i) - eta*c(i))",
+        RATE,
+        "tracking_regret(m) <= (1 + 2*m)/(2*eta) + eta*K*T/2",
+        SWITCHES,
+    ),
+    "a floor under the play": (
+        f"full | {SHARE}",
+        RATE | {"a": "0 < a < 1"},
+        "cost >= a*sum_t(sum_i(c(i)))/K",
+        {},
+    ),
+    "a floor under the weights": (
+        "full | p(i) = 1/K | | p(i) = proportional(max(proportional(p(i)*exp(-eta*c(i))), a/K))",
+        RATE | {"a": "0 < a < 1"},
+        "regret <= (log(K) + a*T)/eta + eta*T/8",
+        {},
+    ),
+    "a prior that telescopes": (
+        "full | w(i) = 1/((i + 1)*(i + 2)) | p(i) = proportional(w(i)) | w(i) *= exp(-eta*c(i))",
+        RATE,
+        "regret(i) <= log((i + 1)*(i + 2))/eta + eta*T/8",
+        {},
+    ),
+    "a prior with no closed total": (
+        "full | w(i) = 1/(i + 1)**2 | p(i) = proportional(w(i)) | w(i) *= exp(-eta*c(i))",
+        RATE,
+        "regret(i) <= log(2*(i + 1)**2)/eta + eta*T/8",
+        {},
+    ),
+    "matching with a prior": (
+        "full | R(i) = 0 | p(i) = proportional(max(R(i), 0)/(i + 1)) | R(i) += loss - c(i)",
+        {},
+        "regret(i) <= sqrt((i + 1)*T*sum_i(1/(i + 1)))",
+        {},
+    ),
+    "a start on one arm": (
+        "full | p(i) = 1 if i == 0 else 0 | | p(i) = project(p(i) - eta*c(i))",
+        RATE,
+        "regret <= 1/eta + eta*K*T/2",
+        {},
+    ),
+    "a root at any power": (
+        "bandit | S(i) = 0"
+        " | x = solve(sum_i((S(i) - x)**(-q)) == 1, min_i(S(i)) - K**(1/q), min_i(S(i)) - 1);"
+        f" p(i) = (S(i) - x)**(-q) | S(i) += eta*{ESTIMATE}",
+        RATE | {"q": "q > 1"},
+        "pseudo_regret <= q/(q - 1)*K**(1/q)/eta + q*eta*T*K**(1 - 1/q)/2",
+        {},
+    ),
+    "a softmax by a root": (
+        "full | L(i) = 0"
+        " | x = solve(sum_i(exp(x - eta*L(i))) == 1, eta*min_i(L(i)) - log(K), eta*min_i(L(i)));"
+        " p(i) = exp(x - eta*L(i)) | L(i) += c(i)",
+        RATE,
+        HEDGE,
+        {},
+    ),
+    "a share at the end of its range": (
+        "full | w(i) = 1 | p(i) = (1 - g)*proportional(w(i)) + g/K | w(i) *= exp(-eta*c(i))",
+        RATE | {"g": "0 <= g <= 1"},
+        "regret <= log(K)/eta + eta*T/8 + g*T",
+        {},
+    ),
+    "mean costs": (
+        "full | A(i) = 0 | p(i) = proportional(exp(-eta*(t - 1)*A(i))) | A(i) += (c(i) - A(i))/t",
+        RATE,
+        HEDGE,
+        {},
+    ),
+    "a longer delay": (
+        "full | L(i) = 0; a(i) = 0; b(i) = 0 | p(i) = proportional(exp(-eta*L(i)))"
+        " | L(i) += b(i); b(i) = a(i); a(i) = c(i)",
+        RATE,
+        "regret <= log(K)/eta + 3*eta*T",
+        {},
+    ),
+    "rounds weighted afterwards": (
+        "full | Q(i) = 0 | p(i) = proportional(Q(i)) | Q(i) = max(Q(i) + loss - c(i), 0)",
+        {},
+        "sum_t(t*(loss - c(i))) <= T*sqrt(K*T)",
+        {},
+    ),
+    "the cost on both sides": (
+        "full | p(i) = 1/K | | y(i) = 1/p(i) + eta*c(i);"
+        " z = solve(sum_i(1/(y(i) - z)) == 1, min_i(y(i)) - K, min_i(y(i)) - 1); p(i) = 1/(y(i) - z)",
+        RATE,
+        "regret(u) <= sum_i(log(1/(K*u(i))))/eta + eta*sum_t(loss)",
+        {"given": ["u(i) > 0"]},
+    ),
 }
 CASES = QUICK | SLOW
 NAMES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
@@ -471,6 +576,21 @@ SLOW_SABOTAGE = [
     ("both tails", "T*log(2/delta)/2", "T*log(2/delta)/20"),
     ("the lower tail", "T*log(1/delta)/2", "T*log(1/delta)/20"),
     ("a count of errors", "log2(K)", "log2(K)/2"),
+    ("tracking", "tracking_regret(m)", "tracking_regret(m + 1)"),
+    ("tracking", " - m*log(a)", ""),
+    ("tracking by a share for the others", "tracking_regret(2)", "tracking_regret(9)"),
+    ("tracking by descent", "1 + 2*m", "1"),
+    ("a floor under the play", "cost >= a", "cost >= 2*a"),
+    ("a floor under the weights", " + a*T", ""),
+    ("a prior that telescopes", "log((i + 1)*(i + 2))", "log(2)"),
+    ("a prior with no closed total", "log(2*(i + 1)**2)", "log((i + 1)**2)"),
+    ("matching with a prior", "(i + 1)*T", "T/9"),
+    ("a start on one arm", "1/eta", "1/(9*eta)"),
+    ("a root at any power", "q/(q - 1)*", "1/(9*q)*"),
+    ("mean costs", "(t - 1)*A(i)", "A(i)"),
+    ("a longer delay", "3*eta*T", "eta*T/8"),
+    ("rounds weighted afterwards", "T*sqrt(K*T)", "sqrt(K*T)"),
+    ("the cost on both sides", " + eta*sum_t(loss)", ""),
 ]
 TWINS = [*SABOTAGE, *(pytest.param(*each, marks=pytest.mark.slow) for each in SLOW_SABOTAGE)]
 

@@ -51,7 +51,7 @@ class Strategies:
 
     @cached_property
     def rounds(self) -> list[Telescope]:
-        work, found = self.target.work, []
+        work, found = self.target.work, list[Telescope]()
         if work.claim.rule is not None and self.target.bounds_the_cost:
             own = _potentials(work)
             for potential in chain(own, hints.hinted_potentials(work)):

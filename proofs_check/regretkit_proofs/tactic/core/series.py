@@ -22,7 +22,7 @@ def is_a_formula_in_i(x: Term) -> bool:
 def partial_sums(work: Workspace, x: Term) -> Iterator[Term]:
     """Terms that seem to grow by exactly x from each arm to the next."""
     guesses = [x * slope * (i + shift) for slope, shift in product(SLOPES, range(-1, 4))]
-    guesses.append(call("when", i, put(x, i=ZERO), 0))
+    guesses.append(call("when", i, put(x, i=ZERO) + (i - 1) * put(x, i=ONE), 0))  # if only arm 0 differs
     with suppress(*DEAD_ENDS):
         ratio = work.algebra.normal(put(x, i=i + 1) / x)
         if not on_arm(ratio) and work.samples.holds(Comparison(ratio, "!=", ONE)):

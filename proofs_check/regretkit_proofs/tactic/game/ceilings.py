@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import T, i, mapped
+from regretkit_proofs.tactic.core.algebra import written
 from regretkit_proofs.tactic.core.failures import described
 from regretkit_proofs.tactic.core.rewriting import unnamed
 from regretkit_proofs.tactic.core.terms import (
@@ -63,9 +64,15 @@ def at_each_arm(target: Target, x: Term, proof: Callable[[Term], CitedFact]) -> 
     for arm in target.arms if target.cost is not None else ():
         with suppress(*DEAD_ENDS):
             line = target.line(lifted(target, x, arm))
-            if line and target.work.samples.is_positive(line[0]):
-                ceiling = algebra.normal(-line[1] / line[0])
-                yield CostCeiling(ceiling, partial(solved, arm, line[0], ceiling))
+            if line is None:
+                continue
+            scale, rest = line
+            if not target.work.samples.is_positive(scale):  # as in cost <= best + eta*cost, for any eta
+                scale = written({key: n for key, n in algebra.expanded(scale).items() if n > 0})
+                rest += (line[0] - scale) * (target.cost or ZERO)
+            if target.work.samples.is_positive(scale):
+                ceiling = algebra.normal(-rest / scale)
+                yield CostCeiling(ceiling, partial(solved, arm, scale, ceiling))
 
 
 def in_every_run(target: Target, x: Term, proof: Callable[[], CitedFact]) -> Iterator[CostCeiling]:

@@ -28,7 +28,7 @@ from regretkit_proofs.tactic.potentials import squares
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ZERO
+from regretkit_reference.formula.algebra import ZERO, arguments
 
 
 def by_what_lasts(target: Target) -> CitedFact:
@@ -79,6 +79,14 @@ def _of_regrets(work: Workspace) -> Iterator[Comparison]:
                 value = over_arms(work.algebra.normal(call("max", regrets, 0) ** 2))
                 yield at_most(value, _first(work, value) + K * (high - low) ** 2 * up_to(work, gain**2, t))
                 yield at_most(_first(work, regrets) + over_rounds(gain * (LOSS - COST), t), regrets)
+                for weight in _of_the_rounds(work):
+                    yield at_most(over_rounds(weight * (LOSS - COST), t), weight * regrets / gain)
+
+
+def _of_the_rounds(work: Workspace) -> Iterator[Term]:
+    """What the claim multiplies each round's loss by."""
+    lines = (work.algebra.line(arguments(x)[1], LOSS) for x in work.features)
+    return (line[0] for line in lines if line and line[1] == ZERO and work.samples.is_sure(line[0]))
 
 
 def _of_totals(work: Workspace) -> Iterator[Comparison]:

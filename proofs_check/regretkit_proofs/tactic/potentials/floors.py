@@ -10,7 +10,7 @@ from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import U_LOG_U, U, at_most, earlier, is_call, over_arms, put
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, Parts, PendingLemma, Workspace
-from regretkit_proofs.tactic.potentials.mirrors import ENTROPY, Mirror
+from regretkit_proofs.tactic.potentials.mirrors import ENTROPY, Mirror, has_a_positive_u
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -46,7 +46,7 @@ def floors(
         found = [lemma(mirror.value(corner) - corner, at_the_corner)]
     else:
         found = [lemma(tangents(spread) - spread * over_arms(y), near_the_corner)]
-    if "u" in work.language.processes and mirror == ENTROPY and "u is positive" not in work.setting.facts:
+    if "u" in work.language.processes and mirror == ENTROPY and not has_a_positive_u(work):
         below = U * y + U - U_LOG_U
         found.append(lemma(over_arms(below) - y, lambda: [(ONE, plain.summed(_gibbs(work, below, y)))]))
     elif "u" in work.language.processes:

@@ -101,9 +101,8 @@ def _shifted_at_once(
         return
     stride = rewriter.simplified(moved - earlier(point))
     moved = moved if guessed is None else work.algebra.normal(moved + _shift_of(work, guessed))
-    change, smooth = mirror.potential(moved) - old, list
-    if mirror.power:
-        change, smooth = mirror.change(work, earlier(state), earlier(point), moved)
+    change, smooth = mirror.change(work, earlier(state), earlier(point), moved)
+    change = change if guessed is None else mirror.potential(moved) - old
 
     def step() -> CitedFact:
         parts, held = [(ONE, _normalising(work, mirror, state, shifted, moved))], Rewriter(work, kept=[state])

@@ -69,11 +69,10 @@ def tilt_of(work: Workspace, point: Term) -> Term:
 
 def moved(work: Workspace, x: Term) -> Term:
     """With the vectors after the round, but at this round's rate and shift."""
-    spans = {each: play.span(work, each) for each in play.state_in(work, x)}
-    if set(spans.values()) <= {ONE}:
-        return outwardly_swapped(x, {each: play.updated(work, each) for each in spans})
-    totals = {each: play.updated(work, each) * n / earlier(n) for each, n in spans.items()}
-    return work.algebra.normal(outwardly_swapped(x, totals))
+    spans: dict[Term, Term] = {each: play.span(work, each) for each in play.state_in(work, x)}
+    totals = {each: play.updated(work, each) * n / earlier(n) for each, n in spans.items() if n != ONE}
+    after = outwardly_swapped(x, {each: play.updated(work, each) for each in spans} | totals)
+    return work.algebra.normal(after) if totals else after
 
 
 def potential(work: Workspace, rewriter: Rewriter, mirror: Mirror, points: Points, rate: Term) -> Potential:
@@ -108,6 +107,8 @@ def potential(work: Workspace, rewriter: Rewriter, mirror: Mirror, points: Point
         exact = work.combine(
             at_most(value - earlier(value), new - old), "one round", [(ONE, lower)], [branch]
         )
+        if mirror.power is None:
+            return exact
         parts = [(ONE, exact), *((x / rate, fact) for x, fact in smooth())]
         return Rewriter(work).combine(at_most(value - earlier(value), change), "one round", parts)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from regretkit_proofs.kernel.language import K, T, calls_among
 from regretkit_proofs.tactic.core.rewriting import Rewriter
-from regretkit_proofs.tactic.core.terms import at_most, body, is_call, on_arm, over_arms
+from regretkit_proofs.tactic.core.terms import U, above_zero, at_most, body, is_call, on_arm, over_arms
 from regretkit_proofs.tactic.core.workspace import CitedFact, Parts, Workspace
 from regretkit_reference.formula import Call, Symbol, Term, call, parse
 from regretkit_reference.formula.algebra import ONE, ZERO
@@ -104,10 +104,14 @@ ENTROPY = Mirror("exp(x)", "exp(x)", "log(x)")
 EUCLID = Mirror("max(x, 0)", "max(x, 0)**2/2", "x")
 
 
+def has_a_positive_u(work: Workspace) -> bool:
+    return "u" in work.language.processes and work.tries(above_zero(U)) is not None
+
+
 def _power(work: Workspace, power: Fraction) -> Mirror:
     antiderivative = "-log(-x)" if power == -1 else f"(-x)**({power + 1})/({-power - 1})"
     # The barrier is infinite at a single arm.
-    smoothing = 1 / T if power == -1 and "u is positive" not in work.setting.facts else ZERO
+    smoothing = 1 / T if power == -1 and not has_a_positive_u(work) else ZERO
     return Mirror(f"(-x)**({power})", antiderivative, f"-x**({1 / power})", "x < 0", smoothing)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations, product
 
+from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import above_zero, at_most, earlier, is_call, on_arm, over_arms
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
@@ -23,6 +24,8 @@ def without_a_share(work: Workspace, potential: Potential, weights: Term) -> Ite
     for own, share in permutations(arguments(formula.statement.right)):
         if work.algebra.content(potential.rewriter.simplified(own), on_arm) == ONE:
             continue
+        if on_arm(share):  # it may be taken from the other arms alone
+            share = work.algebra.split(Rewriter(work).simplified(share), on_arm).get(ONE, share)
         kept, given = (_constant_in(work, potential, each) for each in (own, share))
         # If a switch may cost less than staying, it matters that a part of the share is the arm's own.
         parts = [own, own * (kept + given) / kept] if "switches" in work.setting.facts else [own]
@@ -58,7 +61,7 @@ def _switches(
     """The share is the same at every arm, and no arm's own part is more than some multiple of it."""
     before = earlier(potential.value) + (potential.change + log(weights) - log(own))
     for ratio in dict.fromkeys(work.algebra.normal(x * y) for x, y in product((ONE, call("e")), ratios)):
-        needs = above_zero(share), at_most(ONE, ratio), at_most(own, ratio * share)
+        needs = above_zero(share), at_most(share, weights), at_most(ONE, ratio), at_most(own, ratio * share)
         if not on_arm(share) and all(map(work.samples.holds, needs)):
             level = log(over_arms(weights)) - log(ratio * share)
             below = _by_logarithms(at_most(level, before), own, ratio * share, "no arm is far ahead")

@@ -19,10 +19,12 @@ from regretkit_proofs.tactic.core.terms import (
     feedback_in,
     is_call,
     mentions,
+    on_arm,
     outwardly_swapped,
     over_arms,
     total,
 )
+from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, Parts
 from regretkit_proofs.tactic.rounds import softmax
 from regretkit_proofs.tactic.rounds.arm_sums import merged, slope
@@ -92,6 +94,7 @@ def _estimates(rewriter: Rewriter, factor: Term, side: int) -> Iterator[Estimate
         lemmas = _of_exp(rewriter, rewriter.simplified(call("log", factor)), side)
     elif is_call(base, "log") and power == 1:
         yield from softmax.estimates(rewriter, body(base), side) if side else ()
+        yield from _without_a_floor(rewriter, body(base), side)
         lemmas = _of_log(rewriter, body(base), side)
     elif is_call(base, "max"):
         lemmas = _of_positive_part(rewriter, base, power, side)
@@ -104,6 +107,27 @@ def _estimates(rewriter: Rewriter, factor: Term, side: int) -> Iterator[Estimate
             yield Estimate(bound, each.reason, partial(each.cited, rewriter))
     if side and is_call(base, "log", "+", "-"):
         yield from _by_a_line(rewriter, factor, side)
+
+
+def _without_a_floor(rewriter: Rewriter, z: Term, side: int) -> Iterator[Estimate]:
+    """Of log(z), for a weight with a floor or a total of such: max(x, y) lies between x and x + y."""
+    work, weight = rewriter.work, body(z) if is_call(z, "sum_i") else z
+    if not is_call(weight, "max") or ZERO in arguments(weight) or (side > 0) == (weight == z):
+        return
+    own, floor = sorted(arguments(weight), key=on_arm, reverse=True)
+    other = own if weight == z else rewriter.simplified(over_arms(own + floor))
+    low, high = (other, z) if weight == z else (z, other)
+
+    def proof() -> Parts:
+        if weight == z:
+            work.show(at_most(low, high))
+        else:
+            each = work.textbook("max(x, y) <= x + y if x >= 0 and y >= 0", "a floor adds little", **parts)
+            rewriter.combine(at_most(low, high), "sum over the arms", [(ONE, rewriter.summed(each))])
+        return [(ONE, log_increases(work, low, high))]
+
+    parts = dict(zip("xy", arguments(weight), strict=True))
+    yield Estimate(call("log", other), "leave out the floor", proof)
 
 
 def _by_a_line(rewriter: Rewriter, factor: Term, side: int) -> Iterator[Estimate]:

@@ -90,11 +90,14 @@ def options(work: Workspace, x: Term) -> list[Term]:
 
 def _by_the_arms(work: Workspace, x: Term) -> Iterator[Term]:
     """A multiple of the sum of a vector that is chosen before the game."""
-    vectors = (each for each in distinct_parts(x) if is_call(each, *work.language.processes))
-    for vector in vectors if not on_arm(x) else ():
-        if work.samples.is_sure(vector) and not mentions(vector, "u"):
-            bounds = (term(number) * over_arms(vector) for number in MULTIPLES)
-            yield from islice((each for each in bounds if work.samples.holds(at_most(x, each))), 1)
+
+    def is_chosen(base: Term) -> bool:
+        return on_arm(base) and work.samples.is_sure(base) and not mentions(base, "u")
+
+    summands = map(body, calls_among(distinct_parts(x), "sum_i")) if not on_arm(x) else ()
+    for vector in dict.fromkeys(work.algebra.content(each, is_chosen) for each in summands):
+        bounds = (term(number) * over_arms(vector) for number in MULTIPLES if vector != ONE)
+        yield from islice((each for each in bounds if work.samples.holds(at_most(x, each))), 1)
 
 
 def _small_part(work: Workspace, x: Term, base: Term) -> Term | None:
