@@ -464,6 +464,18 @@ SLOW = {
         "regret <= log(K)/eta + eta*T/8 + g*T",
         {},
     ),
+    "a power of signed regrets": (
+        "full | R(i) = 0 | p(i) = proportional(max(R(i), 0)**3) | R(i) += loss - c(i)",
+        {},
+        "regret <= 2*sqrt(3*T)*K**(1/4)",
+        {"costs": "signed"},
+    ),
+    "matching with a floor": (
+        "full | Q(i) = 1 | p(i) = proportional(Q(i)) | Q(i) = max(Q(i) + loss - c(i), 1)",
+        {},
+        "regret <= sqrt(2*K*T + K)",
+        {},
+    ),
     "mean costs": (
         "full | A(i) = 0 | p(i) = proportional(exp(-eta*(t - 1)*A(i))) | A(i) += (c(i) - A(i))/t",
         RATE,
@@ -587,6 +599,8 @@ SLOW_SABOTAGE = [
     ("matching with a prior", "(i + 1)*T", "T/9"),
     ("a start on one arm", "1/eta", "1/(9*eta)"),
     ("a root at any power", "q/(q - 1)*", "1/(9*q)*"),
+    ("a power of signed regrets", "2*sqrt(3*T)", "sqrt(T)/9"),
+    ("matching with a floor", "c(i), 1)", "c(i), t**2)"),
     ("mean costs", "(t - 1)*A(i)", "A(i)"),
     ("a longer delay", "3*eta*T", "eta*T/8"),
     ("rounds weighted afterwards", "T*sqrt(K*T)", "sqrt(K*T)"),

@@ -292,8 +292,10 @@ class SumAlgebra:
     def _positive_part(self, u: Polynomial) -> Polynomial:
         if sign := self.samples.sign(written(u)):
             return u if sign > 0 else {}
+        sizes = set(map(abs, u.values()))
         scale = product(
-            tuple(x for x in _common(u) if self._is_constant(x[0]) and self.samples.sign(x[0]) > 0)
+            tuple(x for x in _common(u) if self._is_constant(x[0]) and self.samples.sign(x[0]) > 0),
+            sizes.pop() if len(sizes) == 1 else UNIT,
         )
         return self._times(self.expanded(scale), _single(call("max", self.normal(written(u) / scale), 0)))
 

@@ -4,6 +4,7 @@ The mean of the positive regrets' q-th powers stays below ((q - 1)*t)**(q/2). Up
 small enough by itself. After that, Taylor's remainder is bounded by something linear in the powers.
 """
 
+from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import K, T, read_term, sequent, t
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.induction import induction
@@ -13,7 +14,8 @@ from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import COST, LOSS, at_most, earlier, equal, over_arms
 from regretkit_proofs.tactic.core.workspace import CitedFact, Parts, Workspace
-from regretkit_reference.formula import Comparison, Term, call
+from regretkit_reference.claim import COST_RANGES
+from regretkit_reference.formula import Comparison, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO
 
 _LEVEL = "((q - 1)*n)**(q/2)"
@@ -37,8 +39,21 @@ def ceiling(power: Term) -> Term:
     return K ** (1 / power) * call("sqrt", (power - 1) * T)
 
 
+def width(work: Workspace) -> Term:
+    """Of the costs' range."""
+    low, high = COST_RANGES[work.claim.costs]
+    if low is None or high is None:
+        raise Stuck("the costs have no bound")
+    return term(high - low)
+
+
+def scaled(work: Workspace, regrets: Term) -> Term:
+    """So that a round changes them by at most 1."""
+    return regrets if width(work) == ONE else regrets / width(work)
+
+
 def bounded(work: Workspace, regrets: Term, power: Term) -> CitedFact:
-    """That the regrets after round T are at most the ceiling."""
+    """That the scaled regrets after round T are at most the ceiling."""
     raised, early = call("max", regrets, 0) ** power, at_most(t, power - 1)
     within = at_most(over_arms(raised), K * level(power, t))
     guarded = call("when", t, within.left - within.right, 0)
@@ -74,7 +89,7 @@ def _later_round(work: Workspace, regrets: Term, power: Term, before: CitedFact)
 
 def _one_arm(work: Workspace, before: Term, power: Term, share: Term) -> CitedFact:
     """Its new power is at most something linear in its old power, its regret's part, and itself."""
-    regret, n = LOSS - COST, t - 1
+    regret, n = scaled(work, LOSS - COST), t - 1
     old, new = (call("max", x, 0) for x in (before, before + regret))
     rest = share * (2 * old**power + new**power) + level(power, n) / n
     goal = at_most(new**power, old**power + power * old ** (power - 1) * regret + rest)

@@ -20,6 +20,7 @@ from regretkit_proofs.tactic.core.terms import (
     outwardly_swapped,
     over_arms,
     put,
+    times,
     total,
 )
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
@@ -104,15 +105,14 @@ def _kept(work: Workspace, regrets: Term, gain: Term) -> CitedFact:
 
 def _in_a_norm(target: Target, regrets: Term, power: Term) -> Iterator[CostCeiling]:
     work = target.work
-    lead = _lead(work, regrets, ONE)
+    lead, most = _lead(work, regrets, ONE), times(norms.width(work), norms.ceiling(power))
 
     def pathwise() -> CitedFact:
-        parts = [(ONE, norms.bounded(work, regrets, power)), (ONE, _kept(work, regrets, ONE))]
-        return target.rewriter.combine(
-            at_most(lead, norms.ceiling(power)), "the state keeps the regret", parts
-        )
+        bounded = norms.bounded(work, norms.scaled(work, regrets), power)
+        parts = [(norms.width(work), bounded), (ONE, _kept(work, regrets, ONE))]
+        return target.rewriter.combine(at_most(lead, most), "the state keeps the regret", parts)
 
-    return ceilings.in_every_run(target, lead - norms.ceiling(power), pathwise)
+    return ceilings.in_every_run(target, lead - most, pathwise)
 
 
 def _as_if_plain(work: Workspace, potential: Potential, square: Term, plain: Term) -> Potential:

@@ -248,6 +248,8 @@ def _of_power(rewriter: Rewriter, z: Term, power: Fraction, side: int) -> Iterat
 
 def _of_positive_part(rewriter: Rewriter, base: Term, power: Fraction, side: int) -> Iterator[Textbook]:
     z, floor = arguments(base)
+    if side > 0 and floor != ZERO and power == 2:
+        yield Textbook("max(x, y)**2 <= x**2 + y**2", "a floor adds little", {"x": z, "y": floor})
     if side < 0 or floor != ZERO or power < 2 or power.denominator > 1:
         return
     for anchor in _anchors(rewriter, z)[:1]:
