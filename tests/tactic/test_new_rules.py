@@ -476,6 +476,25 @@ SLOW = {
         "regret <= sqrt(2*K*T + K)",
         {},
     ),
+    "tracking by a quotient": (
+        "full | p(i) = 1/K | | p(i) = (T*proportional(p(i)*exp(-eta*c(i))) + 1/K)/(T + 1)",
+        RATE,
+        "tracking_regret(1) <= (2*log(K) + log(T + 1) + 1)/eta + eta*T/8",
+        {},
+    ),
+    "clipped matching that explores": (
+        "full | Q(i) = 0 | q(i) = proportional(Q(i)); p(i) = g/K + (1 - g)*q(i)"
+        " | Q(i) = max(Q(i) + sum_i(q(i)*c(i)) - c(i), 0)",
+        {"g": "0 <= g <= 1"},
+        "regret <= sqrt(K*T) + g*T",
+        {},
+    ),
+    "one arm's estimate": (
+        "bandit | S(i) = 0 | p(i) = proportional(exp(-eta*S(i))) | S(i) += drawn(i)*seen/(p(i) + g)",
+        RATE | {"g": "g > 0"},
+        "P(S(i) - sum_t(c(i)) > log(1/delta)/(2*g)) <= delta",
+        {"given": ["0 < delta < 1"]},
+    ),
     "mean costs": (
         "full | A(i) = 0 | p(i) = proportional(exp(-eta*(t - 1)*A(i))) | A(i) += (c(i) - A(i))/t",
         RATE,
@@ -601,6 +620,9 @@ SLOW_SABOTAGE = [
     ("a root at any power", "q/(q - 1)*", "1/(9*q)*"),
     ("a power of signed regrets", "2*sqrt(3*T)", "sqrt(T)/9"),
     ("matching with a floor", "c(i), 1)", "c(i), t**2)"),
+    ("tracking by a quotient", " + log(T + 1) + 1", ""),
+    ("clipped matching that explores", " + g*T", ""),
+    ("one arm's estimate", "(2*g)", "(20*g)"),
     ("mean costs", "(t - 1)*A(i)", "A(i)"),
     ("a longer delay", "3*eta*T", "eta*T/8"),
     ("rounds weighted afterwards", "T*sqrt(K*T)", "sqrt(K*T)"),

@@ -46,7 +46,7 @@ class Deduction:
     def __init__(self, work: Workspace, views: Sequence[View], real: Sequence[RealLemma] = ()) -> None:
         self.views, self.real = views, real
         self.facts: list[tuple[PendingLemma, Assumed]] = []
-        self._scopes: dict[Assumed, Workspace] = {work.standing: work.assuming()}
+        self._scopes: dict[Assumed, Workspace] = {x.standing: x.assuming() for x in (work.across_arms, work)}
         self._rewriters: dict[Assumed, dict[View, Rewriter]] = {}
         self._pending: list[Comparison] = []
 

@@ -46,10 +46,15 @@ class Supermartingale(NamedTuple):
 
     step: Term
     fair: Callable[[Workspace], CitedFact]  # that exp(step) has a mean of at most 1 over the round's draw
+    at_one_arm: bool = False  # whether only that of the claim's own arm i is watched
+
+    @property
+    def is_summed(self) -> bool:
+        return on_arm(self.step) and not self.at_one_arm
 
     @property
     def number(self) -> Term:
-        return K if on_arm(self.step) else ONE
+        return K if self.is_summed else ONE
 
     @property
     def value(self) -> Term:
@@ -57,7 +62,7 @@ class Supermartingale(NamedTuple):
 
     @property
     def whole(self) -> Term:
-        return over_arms(self.value) if on_arm(self.step) else self.value
+        return over_arms(self.value) if self.is_summed else self.value
 
 
 def _factor(step: Term) -> Term:
@@ -146,7 +151,7 @@ class Luck:
     def _deviation(self, work: Workspace, martingale: Supermartingale, share: Term) -> CitedFact:
         value = put(martingale.value, t=T)
         others = [(weight, self._sign(work, each)) for each, weight in self.shares if each != martingale]
-        own = [(share, one_summand(work, value))] if on_arm(value) else []
+        own = [(share, one_summand(work, value))] if martingale.is_summed else []
         work.combine(at_most(share * value, self.wealth), "it is a part of the whole", [*own, *others])
         text = "y + log(s) <= log(w) if s > 0 and s*exp(y) <= w"
         below = work.textbook(text, "take logarithms", y=body(value), s=share, w=self.wealth)

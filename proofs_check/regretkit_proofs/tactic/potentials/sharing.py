@@ -1,16 +1,16 @@
 """Potentials for weights whose update adds a share of the other arms' weight to an arm's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import permutations, product
 
 from regretkit_proofs.tactic.core.rewriting import Rewriter
-from regretkit_proofs.tactic.core.terms import above_zero, at_most, earlier, is_call, on_arm, over_arms
+from regretkit_proofs.tactic.core.terms import above_zero, at_most, earlier, on_arm, over_arms
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game.telescopes import Potential, Switch
-from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, arguments
+from regretkit_reference.formula import Call, Comparison, Term, call
+from regretkit_reference.formula.algebra import ONE
 from regretkit_reference.formula.vocabulary import name_of
 
 log = partial(call, "log")
@@ -19,9 +19,7 @@ log = partial(call, "log")
 def without_a_share(work: Workspace, potential: Potential, weights: Term) -> Iterator[Potential]:
     """An arm does as well with its own part alone. The potential is log(sum_i(weights)/weights)."""
     formula = work.setting.facts.get(f"code: next {name_of(weights)}")
-    if formula is None or not is_call(formula.statement.right, "+"):
-        return
-    for own, share in permutations(arguments(formula.statement.right)):
+    for own, share in permutations(_summands(formula.statement.right) if formula else (), 2):
         if work.algebra.content(potential.rewriter.simplified(own), on_arm) == ONE:
             continue
         if on_arm(share):  # it may be taken from the other arms alone
@@ -36,6 +34,18 @@ def without_a_share(work: Workspace, potential: Potential, weights: Term) -> Ite
                         _switches(work, potential, weights, part, share, (constant / given, 1 / given))
                     )
                 )
+
+
+def _summands(x: Term) -> Sequence[Term]:
+    """The two of a sum, which may be scaled."""
+    match x:
+        case Call("+", parts):
+            return parts
+        case Call("/", (top, bottom)) if not on_arm(bottom):
+            return [each / bottom for each in _summands(top)]
+        case Call("*", (scale, rest)) if not on_arm(scale):
+            return [scale * each for each in _summands(rest)]
+    return ()
 
 
 def _constant_in(work: Workspace, potential: Potential, x: Term) -> Term:

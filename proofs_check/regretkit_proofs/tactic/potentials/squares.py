@@ -100,7 +100,12 @@ def _lead(work: Workspace, regrets: Term, gain: Term) -> Term:
 def _kept(work: Workspace, regrets: Term, gain: Term) -> CitedFact:
     """That over the game they gain at least this multiple of the regret."""
     change = gain * total([COST - LOSS, _explores(work)])
-    return telescoped(work, -regrets, change, work.show(at_most(earlier(regrets) - regrets, change)))
+    goal = at_most(earlier(regrets) - regrets, change)
+    if work.mixture:
+        own = work.show(at_most(earlier(regrets) + gain * _regret(work), regrets))
+        mixing = work.show(at_most(LOSS - COST, _regret(work) + _explores(work)))
+        work.combine(goal, "exploring costs little", [(ONE, own), (gain, mixing)])
+    return telescoped(work, -regrets, change, work.show(goal))
 
 
 def _in_a_norm(target: Target, regrets: Term, power: Term) -> Iterator[CostCeiling]:

@@ -114,9 +114,10 @@ def _guesses(work: Workspace, x: Term) -> Iterator[Comparison]:
     signs = [at_most(*pair, strict) for pair in ((ZERO, x), (x, ZERO)) for strict in (True, False)]
     yield from [each for each in signs if always(each)][:1]
     start = Rewriter(work).simplified(put(x, t=ZERO))
-    if not on_arm(x) and start != ZERO and always(at_most(start, x)):
+    formula = work.formula(f"next {name_of(x)}")
+    if (is_call(formula, "+") or not on_arm(x)) and start != ZERO and always(at_most(start, x)):
         yield at_most(start, x)
-    if on_arm(x) and is_call(formula := work.formula(f"next {name_of(x)}"), "+", "max"):
+    if on_arm(x) and is_call(formula, "+", "max"):
         floors = (each for each in arguments(formula) if work.samples.is_sure(each) and not in_round(each))
         yield from filter(always, (at_most(each, x) for each in floors if each != ZERO))
     if on_arm(x) and always(equal(over_arms(x), ONE)) and not _is_normalised_anyway(work):

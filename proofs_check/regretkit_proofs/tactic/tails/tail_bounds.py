@@ -23,6 +23,8 @@ from regretkit_proofs.tactic.core.terms import (
     excess,
     in_round,
     is_call,
+    mentions,
+    on_arm,
     outwardly_swapped,
     over_rounds,
     total,
@@ -209,7 +211,10 @@ def _arguments(work: Workspace) -> Iterator[Argument]:
         inner = opening.workspace(work.proof, hypotheses, work) if hypotheses else work
         estimator = Estimator.of(inner)
         facts = [estimator.in_every_run(inner)]
-        for luck in _pooled(work, hinted.supermartingales or list(estimator.supermartingales(inner))):
+        martingales = hinted.supermartingales or list(estimator.supermartingales(inner))
+        if on_arm(excess(work.statement)) and not mentions(excess(work.statement), "loss", "arm"):
+            yield Argument(inner, hypotheses, [], Luck([(martingales[0]._replace(at_one_arm=True), ONE)]))
+        for luck in _pooled(work, martingales):
             yield Argument(inner, hypotheses, facts, luck)
 
 
