@@ -676,6 +676,11 @@ def test_a_rule_that_goes_wrong_proves_nothing(name):
     assert "not shown to be defined" in result.remarks[0]
 
 
+def test_a_claim_that_the_kernel_cannot_state_is_not_called_undefined():
+    claim = entry({"algorithm": "hedge", "claim": "tracking_regret(1) + tracking_regret(2) <= 2*T"}).claim
+    assert found(claim).remarks[0].startswith("the kernel cannot state the claim: the logic has only one")
+
+
 def test_only_the_branch_that_is_taken_need_be_defined():
     claim = claim_of("full | n = 0 | p(i) = 1/K | n = log(loss) if loss > 0 else 0", {}, "best <= T", {})
     assert check(found(claim).derivation).claim == claim

@@ -3,6 +3,7 @@
 A term has a value in each run of the game, at each round t in 1..T and each arm i in 0..K-1.
 An application of an operator or a process is an *atom*. An atom is always defined: where one of its
 arguments is undefined, that argument counts as 0, and a process is 0 outside the game's rounds and arms.
+The state and best_path have a value at round 0 too.
 """
 
 import math

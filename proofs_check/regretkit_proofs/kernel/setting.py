@@ -266,6 +266,8 @@ def _with_a_path(setting: Setting, best: Call) -> None:
     """Of the best sequence of arms, the logic knows only how often it may switch."""
     require("best_path" not in setting.processes, "the logic has only one number of switches for a claim")
     most = setting.meaning(best.arguments[0])
+    is_fixed = Language(setting.processes).moment(most.term) == SURE and free(most.term).isdisjoint("ti")
+    require(is_fixed, "the number of switches must be fixed before play")
     setting.processes["best_path"] = Process(
         1, AT_START if setting.processes["c"].moment == AT_START else math.inf
     )

@@ -38,6 +38,9 @@ def attempt(claim: Claim, budget: Budget) -> Attempt:
         return Attempt()
     try:
         proof = Proof(claim, budget, {})
+    except DEAD_ENDS as error:
+        return Attempt(remarks=(f"the kernel cannot state the claim: {error}",))
+    try:
         work = opening.opened(proof)
         reached = hints.reach(work, work.setting.goals[:-1])
     except OutOfTime:
