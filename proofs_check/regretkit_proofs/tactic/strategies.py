@@ -15,7 +15,15 @@ from regretkit_proofs.tactic.game.ceilings import CostCeiling
 from regretkit_proofs.tactic.game.target import Target
 from regretkit_proofs.tactic.game.telescopes import Potential, Telescope, Tracking
 from regretkit_proofs.tactic.pathwise import every_run, hints, suggestions
-from regretkit_proofs.tactic.potentials import greedy, hyperbolic, lazy, squares, votes, weights
+from regretkit_proofs.tactic.potentials import (
+    estimated_regrets,
+    greedy,
+    hyperbolic,
+    lazy,
+    squares,
+    votes,
+    weights,
+)
 from regretkit_proofs.tactic.rounds import play
 from regretkit_proofs.tactic.rounds.change_bounds import TURN, in_turn
 from regretkit_proofs.tactic.setup import opening
@@ -158,6 +166,6 @@ def _potentials(work: Workspace) -> Iterator[Potential]:
     with suppress(*DEAD_ENDS):
         yield from hyperbolic.potentials(work)
     if (core := play.core_of(work)) is not None:
-        for family in (greedy, weights, lazy):
+        for family in (greedy, weights, lazy, estimated_regrets):
             with suppress(*DEAD_ENDS):
                 yield from family.potentials(work, core)

@@ -276,7 +276,7 @@ class SumAlgebra:
         return _added(*(self._as_an_exponent(_sorted([*rest, *each]), scale * own[each]) for each in own))
 
     def _log(self, u: Polynomial) -> Polynomial:
-        if len(u) > 2 and self._is_constant(written(u)) and self.vanishes(written(u) - 1):
+        if len(u) > 2 and self.vanishes(written(u) - 1):
             return {}
         whole = self._whole(u)
         if len(whole) == 1:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from regretkit_proofs.kernel.language import K, i, is_atom
+from regretkit_proofs.tactic.core.algebra import written
 from regretkit_proofs.tactic.core.terms import above_zero, body, equal, is_call, named, on_arm, put
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call
@@ -24,6 +25,7 @@ def partial_sums(work: Workspace, x: Term) -> Iterator[Term]:
     guesses = [x * slope * (i + shift) for slope, shift in product(SLOPES, range(-1, 4))]
     guesses.append(call("when", i, put(x, i=ZERO) + (i - 1) * put(x, i=ONE), 0))  # if only arm 0 differs
     with suppress(*DEAD_ENDS):
+        guesses += [written({key: -n}) for key, n in work.algebra.expanded(x).items()]  # if x is a difference
         ratio = work.algebra.normal(put(x, i=i + 1) / x)
         if not on_arm(ratio) and work.samples.holds(Comparison(ratio, "!=", ONE)):
             guesses.append(x / (ratio - 1))

@@ -12,10 +12,19 @@ from regretkit_proofs.tactic.core.arithmetic import simplified, to_show
 from regretkit_proofs.tactic.core.induction import telescoped
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.samples import Samples
-from regretkit_proofs.tactic.core.terms import at_most, body, earlier, in_round, over_rounds, put, total
+from regretkit_proofs.tactic.core.terms import (
+    at_most,
+    body,
+    earlier,
+    in_round,
+    is_named,
+    over_rounds,
+    put,
+    total,
+)
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call, term
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced, rewritten
 
 ROUNDS = (1, 2, 3, 4, 10, 1000, 10**6)
 MULTIPLES = tuple(map(Fraction, ("1", "3/2", "2", "3", "4")))
@@ -56,6 +65,7 @@ def _closed_form(work: Workspace, atom: Term, sign: int) -> PendingLemma | None:
 
 def _ceilings(work: Workspace, rate: Term) -> Iterator[tuple[Term, Term]]:
     """Functions of t that grow by at least the rate in each round, each with the bound on it that they do."""
+    rate = rewritten(rate, lambda x: arguments(x)[1] if is_named(x) else x)
     many, late = _far_apart(work), _in_late_rounds(work, rate)
     larger = late if late != rate and _holds_throughout(many, at_most(rate, late)) else rate
     for guess in _guesses(work, larger, late):

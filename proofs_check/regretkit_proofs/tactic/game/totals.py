@@ -55,8 +55,12 @@ def expected(x: Term) -> Term:
 
 def by_summands(work: Workspace, x: Term) -> Term:
     """x is simplified. In the result each summand is a constant times the loss, a cost or one named term."""
-    algebra, parts = work.algebra, []
-    for rate, group in fitting.groups(work, x).items():
+    algebra = work.algebra
+    pieces = algebra.split(x, in_round)
+    logs = [pieces[each] * each for each in calls_among(pieces, "log") if work.samples.is_sure(each)]
+    together = algebra.normal(total(logs) if logs[1:] else ZERO)  # their sum may telescope
+    parts = [named(together)] * (together != ZERO)
+    for rate, group in fitting.groups(work, x - together).items():
         timed = algebra.content(rate, in_round)
         constant = algebra.normal(rate / timed)
         pieces = algebra.split(group, in_round)

@@ -23,12 +23,17 @@ from regretkit_proofs.tactic.game.target import Target
 from regretkit_proofs.tactic.game.totals import up_to
 from regretkit_proofs.tactic.pathwise.every_run import from_invariants, running_totals
 from regretkit_proofs.tactic.pathwise.hints import HintedProof
-from regretkit_proofs.tactic.pathwise.weight_totals import heaviest, invariants_of_weights, of_several_rates
+from regretkit_proofs.tactic.pathwise.weight_totals import (
+    heaviest,
+    invariants_of_weights,
+    no_gain,
+    of_several_rates,
+)
 from regretkit_proofs.tactic.potentials import squares
 from regretkit_proofs.tactic.rounds import play
 from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ZERO, arguments
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 
 def by_what_lasts(target: Target) -> CitedFact:
@@ -37,6 +42,7 @@ def by_what_lasts(target: Target) -> CitedFact:
     with suppress(*DEAD_ENDS):
         work.links = play.in_terms_of_the_core(work).own if work.has_a_play else ()
         lasting += heaviest(work)
+        lasting += no_gain(work)
     families = (_of_regrets, invariants_of_weights, of_several_rates)
     for each in (x for family in families for x in _likely(work, family(work))):
         try:
@@ -78,6 +84,9 @@ def _of_regrets(work: Workspace) -> Iterator[Comparison]:
             for gain in squares.gains(work, regrets):
                 value = over_arms(work.algebra.normal(call("max", regrets, 0) ** 2))
                 yield at_most(value, _first(work, value) + K * (high - low) ** 2 * up_to(work, gain**2, t))
+                for decay in squares.slopes(work, regrets, vector):
+                    if work.samples.holds(at_most(decay**2, ONE, strict=True)):
+                        yield at_most(value, K * ((high - low) * gain) ** 2 / (1 - decay**2))
                 yield at_most(_first(work, regrets) + over_rounds(gain * (LOSS - COST), t), regrets)
                 for weight in _of_the_rounds(work):
                     yield at_most(over_rounds(weight * (LOSS - COST), t), weight * regrets / gain)

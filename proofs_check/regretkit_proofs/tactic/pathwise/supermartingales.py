@@ -9,6 +9,7 @@ from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.induction import induction
 from regretkit_proofs.tactic.core.rewriting import Rewriter, unnamed
 from regretkit_proofs.tactic.core.terms import (
+    ARM,
     COST,
     LOSS,
     P,
@@ -71,15 +72,25 @@ def _factor(step: Term) -> Term:
 
 def hoeffdings(rate: Term) -> Supermartingale:
     """Of the costs that are drawn, less their means."""
-    step = rate * SURPRISE - rate**2 / 8
+    return _of_the_draw(rate, rate * LOSS + rate**2 / 8, "Hoeffding's lemma")
+
+
+def chernoffs(rate: Term) -> Supermartingale:
+    """Of the costs that are drawn, less a multiple of their means."""
+    return _of_the_draw(rate, (call("exp", rate) - 1) * LOSS, "Chernoff's bound")
+
+
+def _of_the_draw(rate: Term, most: Term, reason: str) -> Supermartingale:
+    """The logarithm of the mean of exp(rate*c) under p is at most `most`."""
+    step = rate * put(COST, i=ARM) - most
 
     def fair(work: Workspace) -> CitedFact:
         mean, spread = drawing.mean(Rewriter(work), _factor(step)), over_arms(P * call("exp", rate * COST))
-        plain, most = Rewriter(work), rate * LOSS + rate**2 / 8
+        plain = Rewriter(work)
         by_rewriting(plain, at_most(call("log", spread), most))
         raised = work.textbook("x <= exp(y) if log(x) <= y", "exp is increasing", x=spread, y=most)
         return plain.also([mean]).combine(
-            at_most(mean.statement.left, ONE), "Hoeffding's lemma", [(call("exp", -most), raised)]
+            at_most(mean.statement.left, ONE), reason, [(call("exp", -most), raised)]
         )
 
     return Supermartingale(step, fair)

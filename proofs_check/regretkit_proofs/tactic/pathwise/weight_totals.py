@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from regretkit_proofs.kernel.language import T, t
+from regretkit_proofs.kernel.language import K, T, t
 from regretkit_proofs.tactic.core.induction import telescoped
 from regretkit_proofs.tactic.core.rewriting import Rewriter, attained
 from regretkit_proofs.tactic.core.terms import (
@@ -23,10 +23,12 @@ from regretkit_proofs.tactic.core.terms import (
     swapped,
     total,
 )
-from regretkit_proofs.tactic.core.textbook import log_at_most
+from regretkit_proofs.tactic.core.textbook import log_at_most, log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game.totals import up_to
+from regretkit_proofs.tactic.potentials import lazy
 from regretkit_proofs.tactic.rounds import play
+from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO
 
@@ -81,7 +83,7 @@ def _below_the_best(work: Workspace, weights: Term, gain: Term, rate: Term) -> P
         kept = telescoped(
             work, value, gain, plain.combine(at_most(value - earlier(value), gain), "one round")
         )
-        facts = [work.axiom("minimum", x=costs), attained(costs).proof(work)]
+        facts = _least(work, costs)
         parts = [(ONE, kept), (rate, work.step(at_most(put(costs, i=BEST), costs), "the best arm", facts))]
         lighter = at_most(call("log", last), own + grown)
         plain.combine(lighter, "no arm has cost less", parts, [work.split("sum_t", gain)])
@@ -91,3 +93,45 @@ def _below_the_best(work: Workspace, weights: Term, gain: Term, rate: Term) -> P
         return work.settled(log_at_most(work, over_arms(last), start + grown))
 
     return PendingLemma(at_most(call("log", over_arms(last)), start + grown), proof)
+
+
+def no_gain(work: Workspace) -> Iterator[PendingLemma]:
+    """An arm's share grows only with its regret, by Jensen's inequality, and one ends at 1/K or more."""
+    core = play.core_of(work) if work.has_a_play and work.claim.game == "full" else None
+    if core is None or core.weights is None:
+        return
+    rewriter, after = play.in_terms_of_the_core(work), lazy.moved(work, core.weights)
+    share = call("log", after) - call("log", over_arms(after))
+    rate = work.algebra.split(rewriter.simplified(earlier(share) - share), [COST].__contains__).get(COST)
+    if rate is None or work.samples.is_random(rate) or in_round(rate):
+        return
+    change, costs = rate * (LOSS - COST), over_rounds(COST)
+    goal = at_most(put(costs, i=BEST), over_rounds(LOSS))
+
+    def proof(_: Workspace) -> CitedFact:
+        grown = telescoped(
+            work, share, change, by_rewriting(rewriter, at_most(share - earlier(share), change))
+        )
+        last, plain = put(after, t=T), Rewriter(work)
+        arm = call("argmin_i", -last)
+        each = work.step(at_most(last, put(last, i=arm)), "the heaviest arm", _least(work, -last))
+        below = at_most(over_arms(last), K * put(last, i=arm))
+        work.combine(
+            below, "sum over the arms", [(ONE, work.over("sum_i", each))], [work.split("sum_i", last)]
+        )
+        own = at_most(call("log", K) + put(share, t=T), up_to(work, change, T))
+        own_fact = plain.combine(own, "from an equal share", [(ONE, grown)], [work.split("sum_t", change)])
+        best = work.step(at_most(goal.left, costs), "the best arm", _least(work, costs))
+        parts = [work.at(own_fact, i=arm), log_increases(work, below.left, below.right)]
+        return work.combine(
+            goal,
+            "that arm's regret is not negative",
+            [*((1 / rate, x) for x in parts), (ONE, work.at(best, i=arm))],
+        )
+
+    if work.samples.holds(at_most(share - earlier(share), change)):
+        yield PendingLemma(goal, proof)
+
+
+def _least(work: Workspace, x: Term) -> list[CitedFact]:
+    return [work.axiom("minimum", x=x), attained(x).proof(work)]

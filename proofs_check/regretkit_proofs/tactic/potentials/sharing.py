@@ -1,14 +1,17 @@
 """Potentials for weights whose update adds a share of the other arms' weight to an arm's own."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import permutations, product
 
+from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import above_zero, at_most, earlier, on_arm, over_arms
 from regretkit_proofs.tactic.core.textbook import log_increases
-from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game.telescopes import Potential, Switch
+from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Call, Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE
 from regretkit_reference.formula.vocabulary import name_of
@@ -83,6 +86,11 @@ def _switches(
 
 def _by_logarithms(goal: Comparison, low: Term, high: Term, reason: str) -> PendingLemma:
     def proof(work: Workspace) -> CitedFact:
+        plain = Rewriter(work)
+        if on_arm(low) and not on_arm(high) and work.samples.holds(whole := at_most(over_arms(low), high)):
+            with suppress(*DEAD_ENDS):  # the sum over the arms may be plainer than its summand
+                parts = [(ONE, one_summand(work, low)), (ONE, by_rewriting(plain, whole))]
+                work.combine(at_most(low, high), "one share of the whole", parts)
         work.show(at_most(low, high))
         return work.combine(goal, reason, [(ONE, log_increases(work, low, high))])
 

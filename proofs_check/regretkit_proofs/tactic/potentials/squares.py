@@ -66,11 +66,15 @@ def _adds_up(target: Target, x: Term) -> bool:
 
 
 def gains(work: Workspace, regrets: Term) -> list[Term]:
-    """How much the update may add for a unit of regret. Its branches may differ."""
+    """How much the update may add for a unit of regret."""
+    return [work.algebra.normal(-each) for each in slopes(work, regrets, COST)]
+
+
+def slopes(work: Workspace, regrets: Term, x: Term) -> list[Term]:
+    """Of the update in x. Its branches may differ."""
     parts = reversed(list(distinct_parts(Rewriter(work).simplified(regrets))))
-    slopes = (work.algebra.split(x, lambda base: base == COST).get(COST) for x in parts)
-    rates = (work.algebra.normal(-slope) for slope in slopes if slope is not None)
-    return list(dict.fromkeys(filter(work.samples.is_sure, rates)))
+    found = (work.algebra.split(each, lambda base: base == x).get(x) for each in parts)
+    return list(dict.fromkeys(each for each in found if each is not None and work.samples.is_sure(each)))
 
 
 def _as_totals(work: Workspace, regrets: Term) -> Iterator[tuple[Term, Term]]:

@@ -31,9 +31,12 @@ def change_bounds(rewriter: Rewriter, x: Term, depth: int = MAX_DEPTH) -> Iterat
     moves = next(filter(None, each_place), None) or list(in_terms_of_the_play(rewriter, x))
     moves = moves or list(adaptive_rates.moves(rewriter, x))
     # A move that only rewrites, in terms of p, may hide a plain bound on a change that has no rate in it.
+    ways = [_after(rewriter, x, move, depth - 1) for move in moves if depth]
     if not moves or (moves[0].bound == x and list(fitting.groups(rewriter.work, x)) == [ONE]):
         yield from _fitted(rewriter, x)
-    yield from in_turn([_after(rewriter, x, move, depth - 1) for move in moves if depth], TURN)
+    elif [each.bound for each in moves] == [x]:
+        ways.append(_fitted(rewriter, x))
+    yield from in_turn(ways, TURN)
 
 
 def in_turn(ways: list[Iterator[Item]], turn: int) -> Iterator[Item]:

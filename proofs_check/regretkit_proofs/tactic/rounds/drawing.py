@@ -40,12 +40,16 @@ def is_drawn(x: Term) -> bool:
     return mentions(x, "arm", "estimate")
 
 
+def with_the_estimate(rewriter: Rewriter) -> Rewriter:
+    has_one = "code: estimate" in rewriter.work.setting.facts
+    return rewriter.also([stated(rewriter.work, "code: estimate")] if has_one else [])
+
+
 def mean(rewriter: Rewriter, x: Term) -> PendingLemma:
     """An equation for E_t(t, x), where x is an atom."""
     work, algebra = rewriter.work, rewriter.algebra
-    estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
-    equations = [*estimate, unnamed(x)] if is_named(x) else estimate
-    opened = rewriter.also(equations, [_one_or_the_others, partial(on_a_bit, DRAWN)])
+    equations = [unnamed(x)] if is_named(x) else []
+    opened = with_the_estimate(rewriter).also(equations, [_one_or_the_others, partial(on_a_bit, DRAWN)])
     missed, drawn = _branches(opened, opened.simplified(x))
     extra = algebra.normal(drawn - missed)
     parts = algebra.split(missed, is_drawn)

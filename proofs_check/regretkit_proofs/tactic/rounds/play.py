@@ -207,6 +207,7 @@ def _positive_parts(work: Workspace, weights: Term) -> list[tuple[Term, Term]]:
     if not mentions(weights, "abs", "when"):
         return []
     parts = [call("max", x, 0) for vector in state_in(work, weights) for x in (vector, -vector)]
+    parts += [call("max", x.arguments[0], 0) for x in calls_among(distinct_parts(weights), "when")]
     parts += [x ** body(power) for x in parts for power in calls_among(distinct_parts(weights), "**")]
     return [(x, n) for x in parts for n in (ONE, 2 * ONE) if work.samples.holds(equal(weights, n * x))][:1]
 

@@ -10,23 +10,25 @@ from functools import partial
 from typing import NamedTuple
 
 from regretkit_proofs.drafting.proof import Stuck
-from regretkit_proofs.kernel.language import T, calls_among, exposed
+from regretkit_proofs.kernel.language import T, calls_among, exposed, t
 from regretkit_proofs.kernel.real.sequent import gap
 from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand, attained
 from regretkit_proofs.tactic.core.splitting import by_branches, by_cases
 from regretkit_proofs.tactic.core.terms import (
     BEST,
     COST,
+    LOSS,
     at_most,
     atoms,
     body,
+    earlier,
     excess,
     in_round,
     is_call,
-    mentions,
-    on_arm,
+    named,
     outwardly_swapped,
     over_rounds,
+    put,
     total,
 )
 from regretkit_proofs.tactic.core.textbook import log_below_tangent
@@ -39,6 +41,8 @@ from regretkit_proofs.tactic.game.target import Target
 from regretkit_proofs.tactic.pathwise import hints, supermartingales
 from regretkit_proofs.tactic.pathwise.every_run import after_the_game, from_invariants, running_totals
 from regretkit_proofs.tactic.pathwise.supermartingales import SURPRISE, Luck, Supermartingale
+from regretkit_proofs.tactic.rounds import drawing
+from regretkit_proofs.tactic.rounds.arm_sums import slope
 from regretkit_proofs.tactic.setup import opening
 from regretkit_proofs.tactic.tails.estimators import SEEN, Estimator
 from regretkit_reference.formula import Comparison, Term, call
@@ -78,6 +82,15 @@ class _Event:
         self.rarity = work.algebra.normal(-ends[first_is_bad])
         self.level = call("log", 1 / self.rarity)
         self.excess = outwardly_swapped(excess(self.goal), {chance: self.indicator})  # in one run
+
+    def rate(self, work: Workspace) -> Term:
+        """If the threshold grows in proportion to the level: the level for each unit of it."""
+        (logarithm, sign), *_ = work.algebra.split(self.level, lambda x: is_call(x, "log")).items()
+        unknown = named(logarithm)
+        price = slope(outwardly_swapped(work.algebra.normal(gap(self.bad)), {logarithm: unknown}), unknown)
+        if atoms(price := work.algebra.normal(price)):
+            raise Stuck("the threshold is not linear in the logarithm of the chance")
+        return work.algebra.normal(-sign / price)
 
     def _in_a_good_run(self, work: Workspace, good: CitedFact) -> CitedFact:
         value = work.branch(self.indicator, first=self.bad.relation != ">")
@@ -126,7 +139,31 @@ def bounded_chance(
     for argument in _arguments(work):
         with suppress(*DEAD_ENDS), work.within_a_share(3 / 5):
             return _in_each_case(work, event.by_markov(argument), argument.hypotheses, event.plainly)
+    for way in (_as_claimed, partial(_by_chernoff, in_every_run=in_every_run)):
+        with suppress(*DEAD_ENDS), work.within_a_share(2 / 5):
+            return event.by_markov(way(work, event))
     return event.by_markov(_by_azuma(work, event, in_every_run))
+
+
+def _as_claimed(work: Workspace, event: _Event) -> Argument:
+    """The claim's own totals, over the price of its confidence, may be a supermartingale's exponent."""
+    rate, x = event.rate(work), gap(event.bad)
+    greatest = calls_among(atoms(x), "min_i")
+    x = totals.up_to_now(work, outwardly_swapped(x, {each: body(each) for each in greatest}))
+    step = with_the_update(work).simplified(rate * (put(x, T=t) - earlier(put(x, T=t))))
+    if not drawing.is_drawn(step) or (found := supermartingales.of_step(work, step)) is None:
+        raise Stuck("the claim's totals are no supermartingale")
+    found = found._replace(at_one_arm=not greatest)
+    return Argument(work, (), [], Luck([(found, 1 / found.number)]))
+
+
+def _by_chernoff(work: Workspace, event: _Event, in_every_run: Callable[[Comparison], CitedFact]) -> Argument:
+    """The costs that are drawn are seldom far above a multiple of their means."""
+    rate = event.rate(work)
+    spent = (call("exp", rate) - 1) / rate * over_rounds(LOSS)
+    needed = in_every_run(at_most(gap(event.bad), over_rounds(SEEN) - spent - event.level / rate))
+    luck = Luck([(supermartingales.chernoffs(rate), ONE)])
+    return Argument(work.assuming(*needed.conditions), (), [at_hand(needed)], luck)
 
 
 def _by_azuma(work: Workspace, event: _Event, in_every_run: Callable[[Comparison], CitedFact]) -> Argument:
@@ -211,10 +248,7 @@ def _arguments(work: Workspace) -> Iterator[Argument]:
         inner = opening.workspace(work.proof, hypotheses, work) if hypotheses else work
         estimator = Estimator.of(inner)
         facts = [estimator.in_every_run(inner)]
-        martingales = hinted.supermartingales or list(estimator.supermartingales(inner))
-        if on_arm(excess(work.statement)) and not mentions(excess(work.statement), "loss", "arm"):
-            yield Argument(inner, hypotheses, [], Luck([(martingales[0]._replace(at_one_arm=True), ONE)]))
-        for luck in _pooled(work, martingales):
+        for luck in _pooled(work, hinted.supermartingales or list(estimator.supermartingales(inner))):
             yield Argument(inner, hypotheses, facts, luck)
 
 
