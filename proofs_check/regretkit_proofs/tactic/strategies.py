@@ -107,7 +107,7 @@ class Strategies:
             return every_run.as_an_invariant(self.target)
 
     def by_suggestions(self) -> CitedFact:
-        return suggestions.by_what_lasts(self.target)
+        return suggestions.by_what_lasts(self.target, self.invariants)
 
     def _by_a_bound(self, sources: Sequence[Iterator[CostCeiling]], hurried: bool = True) -> CitedFact:
         target = self.target

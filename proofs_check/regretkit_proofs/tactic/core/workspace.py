@@ -94,6 +94,7 @@ class Workspace:
         self.mixture: MixedPlay | None = None
         self.features: list[Term] = []  # the summands of the claim's own totals
         self.weights: list[Term] = []  # what the play is in proportion to
+        self.own_losses: dict[Term, Term] = {}  # if the play is a blend: each part's weights, and its loss
         self.own_rates: list[Term] = []  # those that the state sets
         self.remarks: list[str] = []  # for the user, on what could not be proved
         self.outside_the_case: Workspace | None = None

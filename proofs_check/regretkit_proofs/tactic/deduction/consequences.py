@@ -27,6 +27,7 @@ from regretkit_proofs.tactic.core.terms import (
     feedback_in,
     in_round,
     is_call,
+    mentions,
     needs,
     on_arm,
     over_arms,
@@ -37,7 +38,7 @@ from regretkit_proofs.tactic.core.terms import (
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.deduction.cancelling import Premise, as_term, terms_of, varies, weighted
-from regretkit_reference.formula import Comparison, Symbol, Term, call
+from regretkit_reference.formula import Comparison, Symbol, Term, call, term
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 
@@ -98,7 +99,7 @@ class Consequences:
         self.arms += [BEST] * (BEST in distinct_parts(*(each.excess for each in stated)))
         stated += self._premises(self.every_arm, [*self._instances(real), *self._projections()])
         stated = _connected(self.work, self.x, stated)
-        stated += self._cleared(list(stated))
+        stated += [*self._cleared(stated), *self._roots(stated)]
         bases = self._bases(self.x, *(each.excess for each in stated))
         stated += self._premises(self.every_arm, [each for x in bases for each in self._about(x)], True)
         logarithms: list[Term] = []
@@ -176,6 +177,23 @@ class Consequences:
 
     def _times(self, premise: Premise, factor: Term, goal: Comparison) -> CitedFact:
         return self.every_arm.combine(goal, "clear the divisor", [(factor, premise.proof())])
+
+    def _roots(self, premises: Sequence[Premise]) -> Iterator[Premise]:
+        """If the goal has a root: each part of a bounded sum of squares is below the bound's."""
+        algebra = self.algebra
+        for premise in premises if mentions(self.x, "sqrt") and on_arm(self.x) else ():
+            for whole in calls_among(algebra.bases(premise.excess), "sum_i"):
+                line, square = algebra.line(premise.excess, whole), body(whole)
+                if line and line[0] == ONE and is_call(square, "**") and body(square) == term(2):
+                    x, most = arguments(square)[0], algebra.normal(-line[1])
+                    proof = cache(partial(self._root, premise, x, most))
+                    yield Premise(algebra.normal(x - call("sqrt", most)), "<=", proof)
+
+    def _root(self, premise: Premise, x: Term, most: Term) -> CitedFact:
+        work = self.every_arm.work
+        parts = [(ONE, one_summand(work, x**2)), weighted(work, ONE, premise)]
+        self.every_arm.combine(at_most(x**2, most), "one arm's share of the sum", parts)
+        return work.settled(work.textbook("x <= sqrt(y) if x**2 <= y", "take roots", x=x, y=most))
 
     def _projections(self) -> Iterator[PendingLemma]:
         for level in calls_among(distinct_parts(self.x), "level_i"):

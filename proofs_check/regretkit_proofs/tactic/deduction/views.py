@@ -29,7 +29,7 @@ def with_the_update(work: Workspace) -> Rewriter:
 def with_the_state_read_back(work: Workspace) -> Rewriter:
     if not work.has_a_play or FIRST in work.standing:
         raise Stuck("the state cannot be read back from the play")
-    return with_the_update(work).also(play.in_terms_of_the_core(work).own)
+    return with_the_update(work).also(work.links or play.in_terms_of_the_core(work).own)
 
 
 def with_the_play(work: Workspace) -> Rewriter:

@@ -45,7 +45,7 @@ from regretkit_reference.formula.vocabulary import name_of
 def of_totals(work: Workspace) -> Rewriter:
     """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
     quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
-    rules = [_over_rounds, _rounds_first, _expected, _least, _added_up_by_the_rule, _entropy]
+    rules = [_over_rounds, _rounds_first, _expected, at_the_least_arm, _added_up_by_the_rule, _entropy]
     return Rewriter(work, quantities, rules)
 
 
@@ -203,7 +203,7 @@ def in_total(work: Workspace, fact: CitedFact) -> CitedFact:
     return work.combine(goal, "sum over the rounds", [(ONE, summed)], equations)
 
 
-def _least(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+def at_the_least_arm(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
     if (
         not is_call(atom, "min_i")
         or in_round(atom)

@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 
 from regretkit_proofs.drafting.proof import Stuck
-from regretkit_proofs.kernel.language import calls_among, i, mapped, t
+from regretkit_proofs.kernel.language import T, calls_among, i, mapped, t
 from regretkit_proofs.tactic.core.induction import running_total
 from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import (
@@ -17,6 +17,7 @@ from regretkit_proofs.tactic.core.terms import (
     earlier,
     equal,
     excess,
+    in_round,
     is_call,
     mentions,
     outwardly_swapped,
@@ -28,7 +29,7 @@ from regretkit_proofs.tactic.deduction.views import View, with_the_update
 from regretkit_proofs.tactic.game import ceilings, totals
 from regretkit_proofs.tactic.game.target import Target
 from regretkit_reference.formula import Comparison, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts, rewritten
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, rewritten
 
 
 def _in_one_run(target: Target) -> Comparison:
@@ -94,7 +95,18 @@ def _with_the_state(work: Workspace) -> Rewriter:
     return totals.of_totals(work).also(list(running_totals(work)))
 
 
-IN_TOTALS = (totals.of_totals, _with_the_state)
+def by_monomials(work: Workspace) -> Rewriter:
+    """A view in which each total is that of one product."""
+    return Rewriter(work, (), [partial(_split, with_the_update(work)), totals.at_the_least_arm])
+
+
+def _split(plain: Rewriter, _: Rewriter, atom: Term) -> PendingLemma | None:
+    if not is_call(atom, "sum_t") or arguments(atom)[0] != T:
+        return None
+    return plain.linear(atom, plain.by_factors(body(atom), in_round))
+
+
+IN_TOTALS = (totals.of_totals, _with_the_state, by_monomials)
 
 
 def running_totals(work: Workspace) -> Iterator[PendingLemma]:

@@ -42,7 +42,7 @@ from regretkit_proofs.tactic.pathwise import supermartingales
 from regretkit_proofs.tactic.pathwise.every_run import IN_TOTALS, after_the_game
 from regretkit_proofs.tactic.pathwise.supermartingales import Supermartingale
 from regretkit_proofs.tactic.potentials import ballots
-from regretkit_proofs.tactic.rounds import drawing, play
+from regretkit_proofs.tactic.rounds import drawing, learners, play
 from regretkit_proofs.tactic.setup import opening
 from regretkit_reference import claim as claims
 from regretkit_reference.claim import NEXT
@@ -114,6 +114,8 @@ class HintedProof:
             work.weights = list(play.proportions(work))
             with suppress(*DEAD_ENDS):
                 work.links = play.in_terms_of_the_core(work).own
+            with suppress(*DEAD_ENDS):
+                learners.learn_the_blend(work)
         for lemma in hints.lemmas:
             with self._remarked(name := f"the lemma {lemma.statement}".replace(NEXT, "next")):
                 self._add_lemma(name, lemma)
@@ -270,7 +272,7 @@ class HintedProof:
             learn(work, each)
         deduction = Deduction(work, ONE_ROUND, self.real)
         steps, waiting = dict[Hint, CitedFact](), list(hints)
-        for each in hypotheses:
+        for each in (*hypotheses, *(learners.of_a_leader(work) if work.has_a_play else ())):
             deduction.learn(each)
         if "code: guess" in work.setting.facts:
             with suppress(*DEAD_ENDS):

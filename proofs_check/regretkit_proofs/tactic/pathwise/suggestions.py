@@ -1,6 +1,6 @@
 """Invariants that a rule's formulas suggest, for a claim that is no plain bound on the cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -26,23 +26,25 @@ from regretkit_proofs.tactic.pathwise.hints import HintedProof
 from regretkit_proofs.tactic.pathwise.weight_totals import (
     heaviest,
     invariants_of_weights,
-    no_gain,
+    never_ahead,
     of_several_rates,
 )
 from regretkit_proofs.tactic.potentials import squares
-from regretkit_proofs.tactic.rounds import play
+from regretkit_proofs.tactic.rounds import learners, play
 from regretkit_reference.claim import COST_RANGES
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
 
-def by_what_lasts(target: Target) -> CitedFact:
-    """From the invariants of the rule's kind; and failing that, with the claim as one more."""
-    work, lasting, harder = target.work, list[PendingLemma](), list[Comparison]()
+def by_what_lasts(target: Target, hinted: Sequence[PendingLemma]) -> CitedFact:
+    """From the hints and the invariants of the rule's kind; and failing that, with the claim as one more."""
+    work, lasting, harder = target.work, list(hinted), list[Comparison]()
     with suppress(*DEAD_ENDS):
         work.links = play.in_terms_of_the_core(work).own if work.has_a_play else ()
         lasting += heaviest(work)
-        lasting += no_gain(work)
+        lasting += never_ahead(work)
+    with suppress(*DEAD_ENDS):
+        learners.learn_the_blend(work)
     families = (_of_regrets, invariants_of_weights, of_several_rates)
     for each in (x for family in families for x in _likely(work, family(work))):
         try:
@@ -78,8 +80,8 @@ def _of_regrets(work: Workspace) -> Iterator[Comparison]:
     low, high = COST_RANGES[work.claim.costs]
     if low is None or high is None:
         return
-    for weights in (each for each in work.weights if not mentions(each, "exp")):
-        for vector in play.state_in(work, weights)[:1]:
+    for weights, loss in learners.of_each_part(work):
+        for vector in play.state_in(work, weights)[:1] if not mentions(weights, "exp") else ():
             regrets = play.updated(work, vector)
             for gain in squares.gains(work, regrets):
                 value = over_arms(work.algebra.normal(call("max", regrets, 0) ** 2))
@@ -87,7 +89,7 @@ def _of_regrets(work: Workspace) -> Iterator[Comparison]:
                 for decay in squares.slopes(work, regrets, vector):
                     if work.samples.holds(at_most(decay**2, ONE, strict=True)):
                         yield at_most(value, K * ((high - low) * gain) ** 2 / (1 - decay**2))
-                yield at_most(_first(work, regrets) + over_rounds(gain * (LOSS - COST), t), regrets)
+                yield at_most(_first(work, regrets) + over_rounds(gain * (loss - COST), t), regrets)
                 for weight in _of_the_rounds(work):
                     yield at_most(over_rounds(weight * (LOSS - COST), t), weight * regrets / gain)
 

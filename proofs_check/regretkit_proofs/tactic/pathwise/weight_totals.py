@@ -27,7 +27,7 @@ from regretkit_proofs.tactic.core.textbook import log_at_most, log_increases
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.game.totals import up_to
 from regretkit_proofs.tactic.potentials import lazy
-from regretkit_proofs.tactic.rounds import play
+from regretkit_proofs.tactic.rounds import learners, play
 from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Comparison, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO
@@ -35,20 +35,22 @@ from regretkit_reference.formula.algebra import ONE, ZERO
 
 def invariants_of_weights(work: Workspace) -> Iterator[Comparison]:
     """Candidates: each weight keeps its own costs, and their total keeps the learner's."""
-    for weights in (play.updated(work, each) for each in work.weights):
-        plain, whole = Rewriter(work), over_arms(weights)
+    for before, loss in learners.of_each_part(work):
+        plain, weights = Rewriter(work), play.updated(work, before)
+        whole = over_arms(weights)
         own, start = (plain.simplified(put(x, t=ZERO)) for x in (weights, whole))
-        factor = plain.simplified(weights / earlier(weights))
+        factor = plain.simplified(weights / before)
         if mentions(factor, *work.state_names):
             continue
         if work.algebra.line(factor, COST):
-            yield at_most(whole, start * call("exp", up_to(work, swapped(factor, {COST: LOSS}) - 1, t)))
+            yield at_most(whole, start * call("exp", up_to(work, swapped(factor, {COST: loss}) - 1, t)))
             yield at_most(own * (1 + up_to(work, factor - 1, t)), weights)
-        elif work.algebra.line(gain := work.algebra.normal(call("log", factor)), COST):
+        elif line := work.algebra.line(gain := work.algebra.normal(call("log", factor)), COST):
+            mean = call("log", start) + up_to(work, swapped(gain, {COST: loss}), t)
             yield equal(weights, own * call("exp", up_to(work, gain, t)))
-            yield at_most(
-                call("log", start) + up_to(work, swapped(gain, {COST: LOSS}), t), call("log", whole)
-            )
+            yield at_most(mean, call("log", whole))
+            if loss != LOSS:  # or else the rule's own potential has this
+                yield at_most(call("log", whole), mean + up_to(work, line[0] ** 2 / 8, t))
 
 
 def of_several_rates(work: Workspace) -> Iterator[Comparison]:
@@ -95,7 +97,7 @@ def _below_the_best(work: Workspace, weights: Term, gain: Term, rate: Term) -> P
     return PendingLemma(at_most(call("log", over_arms(last)), start + grown), proof)
 
 
-def no_gain(work: Workspace) -> Iterator[PendingLemma]:
+def never_ahead(work: Workspace) -> Iterator[PendingLemma]:
     """An arm's share grows only with its regret, by Jensen's inequality, and one ends at 1/K or more."""
     core = play.core_of(work) if work.has_a_play and work.claim.game == "full" else None
     if core is None or core.weights is None:

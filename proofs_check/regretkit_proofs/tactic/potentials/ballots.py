@@ -117,6 +117,11 @@ def by_bits(work: Workspace, goal: Comparison, values: Sequence[CitedFact] = ())
     return by_rewriting(plain, goal)
 
 
+def in_any_round(work: Workspace, goal: Comparison) -> CitedFact:
+    """By trying both values of the loss too."""
+    return for_each_value(work, LOSS, lambda inner, loss: by_bits(inner, goal, [loss]))
+
+
 def misled(work: Workspace, vote: Vote, mistake: CitedFact) -> CitedFact:
     """In a round with a mistake, the weight that errs is at least half of all."""
     plain, weights, guess = Rewriter(work), vote.weights, work.fact("code: guess")

@@ -31,6 +31,7 @@ from regretkit_proofs.tactic.potentials.ballots import (
     after_a_round,
     by_bits,
     factors,
+    in_any_round,
     kept,
     misled,
     shrinks,
@@ -60,7 +61,7 @@ def potentials(work: Workspace) -> Iterator[Potential]:
         own = at_most(
             call("log", kept(work, vote)) - call("log", unscaled(work, vote.weights) / vote.weights), change
         )
-        exact = for_each_value(work, LOSS, lambda inner, loss: by_bits(inner, own, [loss]))
+        exact = in_any_round(work, own)
         goal = at_most(-point - earlier(-point), change)
         return plain.combine(goal, "take logarithms", [(ONE, falls), (ONE, exact)])
 
@@ -93,7 +94,7 @@ def by_elimination(target: Target) -> Iterator[CostCeiling]:
 
     def lives(inner: Workspace, hypothesis: CitedFact) -> CitedFact:
         own = at_most(vote.weights * (1 - COST), weights)
-        each = for_each_value(work, LOSS, lambda scope, loss: by_bits(scope, own, [loss]))
+        each = in_any_round(work, own)
         parts = [
             (ONE, each),
             (1 - COST, hypothesis),

@@ -118,7 +118,7 @@ def learn_the_loss(work: Workspace) -> None:
     """In terms of the formula for p."""
     formula = work.formula("p")
     link = partial(from_the_code, goal=equal(formula, ONE * P))
-    learn_sum(work, PendingLemma(equal(over_arms(formula * COST), ONE * LOSS), partial(_no_gain, link=link)))
+    learn_sum(work, PendingLemma(equal(over_arms(formula * COST), ONE * LOSS), partial(no_gain, link=link)))
 
 
 def in_terms_of_the_core(work: Workspace) -> Rewriter:
@@ -177,7 +177,7 @@ def proportions(work: Workspace) -> Iterator[Term]:
         if (share := _explored(work, whole)) is not None:
             statement = equal(over_arms(weights * COST), whole * over_arms(share * COST))
             proof = partial(in_proportion, link=equal(weights, whole * share))
-            learn_sum(work, PendingLemma(statement, partial(_no_gain, link=proof)))
+            learn_sum(work, PendingLemma(statement, partial(no_gain, link=proof)))
             yield Rewriter(work).simplified(weights)
         elif work.samples.holds(link := equal(weights, whole * P)):
             proof = partial(in_proportion, link=link)
@@ -185,7 +185,7 @@ def proportions(work: Workspace) -> Iterator[Term]:
                 proof = partial(_as_a_positive_part, link=link, plain=plain, scale=scale)
                 weights = plain
             statement = equal(over_arms(weights * COST), over_arms(weights) * LOSS)
-            learn_sum(work, PendingLemma(statement, partial(_no_gain, link=proof)))
+            learn_sum(work, PendingLemma(statement, partial(no_gain, link=proof)))
             yield Rewriter(work).simplified(weights)
 
 
@@ -240,7 +240,7 @@ def in_proportion(work: Workspace, link: Comparison) -> CitedFact:
     return work.known(link) or by_cases(work, positive, in_one_case)
 
 
-def _no_gain(work: Workspace, link: Callable[[Workspace], CitedFact]) -> CitedFact:
+def no_gain(work: Workspace, link: Callable[[Workspace], CitedFact]) -> CitedFact:
     """Blackwell's condition: the weights are orthogonal to the round's regrets."""
     linked = link(work.assuming())
     weights, (whole, share) = linked.statement.left, arguments(linked.statement.right)

@@ -12,18 +12,16 @@ from typing import NamedTuple
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import T, calls_among, exposed, t
 from regretkit_proofs.kernel.real.sequent import gap
-from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand, attained
+from regretkit_proofs.tactic.core.rewriting import Rewriter, at_hand
 from regretkit_proofs.tactic.core.splitting import by_branches, by_cases
 from regretkit_proofs.tactic.core.terms import (
     BEST,
-    COST,
     LOSS,
     at_most,
     atoms,
     body,
     earlier,
     excess,
-    in_round,
     is_call,
     named,
     outwardly_swapped,
@@ -39,7 +37,12 @@ from regretkit_proofs.tactic.deduction.views import with_the_update
 from regretkit_proofs.tactic.game import totals
 from regretkit_proofs.tactic.game.target import Target
 from regretkit_proofs.tactic.pathwise import hints, supermartingales
-from regretkit_proofs.tactic.pathwise.every_run import after_the_game, from_invariants, running_totals
+from regretkit_proofs.tactic.pathwise.every_run import (
+    after_the_game,
+    by_monomials,
+    from_invariants,
+    running_totals,
+)
 from regretkit_proofs.tactic.pathwise.supermartingales import SURPRISE, Luck, Supermartingale
 from regretkit_proofs.tactic.rounds import drawing
 from regretkit_proofs.tactic.rounds.arm_sums import slope
@@ -59,7 +62,7 @@ class Argument(NamedTuple):
 
     def deduction(self, work: Workspace, goal: Term) -> Deduction:
         return after_the_game(
-            work, [*self.facts, *self.luck.deviations()], [_by_monomials, _with_the_state], goal
+            work, [*self.facts, *self.luck.deviations()], [by_monomials, _with_the_state], goal
         )
 
 
@@ -123,7 +126,7 @@ class _Event:
 
     def plainly(self, work: Workspace) -> CitedFact:
         """Where the threshold is so high that no run is bad."""
-        good = after_the_game(work, [], [_by_monomials], gap(self.bad)).show(work, self.bad.negated())
+        good = after_the_game(work, [], [by_monomials], gap(self.bad)).show(work, self.bad.negated())
         parts = [
             (ONE, work.over("E", self._in_a_good_run(work, good))),
             (ONE, work.show(at_most(ZERO, self.rarity))),
@@ -174,7 +177,7 @@ def _by_azuma(work: Workspace, event: _Event, in_every_run: Callable[[Comparison
             work, (), [], Luck([(supermartingales.hoeffdings(x), ONE / 2) for x in (rate, -rate)])
         )
     rate, surprise = call("sqrt", 8 * event.level / T), over_rounds(SURPRISE)
-    line = work.algebra.line(_by_monomials(work).simplified(gap(event.bad)), over_rounds(SEEN))
+    line = work.algebra.line(by_monomials(work).simplified(gap(event.bad)), over_rounds(SEEN))
     if line and work.samples.sign(line[0]) < 0:
         rate, surprise = -rate, -surprise
     needed = in_every_run(at_most(gap(event.bad), surprise - call("sqrt", T * event.level / 2)))
@@ -275,20 +278,5 @@ def _in_each_case(
     return work.settled(fact)
 
 
-def _by_monomials(work: Workspace) -> Rewriter:
-    """A view in which each total is that of one product."""
-    return Rewriter(work, (), [partial(_split, with_the_update(work)), _least])
-
-
 def _with_the_state(work: Workspace) -> Rewriter:
-    return _by_monomials(work).also(list(running_totals(work)))
-
-
-def _split(plain: Rewriter, _: Rewriter, atom: Term) -> PendingLemma | None:
-    if not is_call(atom, "sum_t") or arguments(atom)[0] != T:
-        return None
-    return plain.linear(atom, plain.by_factors(body(atom), in_round))
-
-
-def _least(_: Rewriter, atom: Term) -> PendingLemma | None:
-    return attained(body(atom)) if atom == call("min_i", over_rounds(COST)) else None
+    return by_monomials(work).also(list(running_totals(work)))
