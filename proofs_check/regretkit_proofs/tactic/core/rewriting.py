@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, i, is_arm, mapped, t
-from regretkit_proofs.tactic.core import series
 from regretkit_proofs.tactic.core.terms import (
     at_most,
     atoms,
@@ -98,9 +97,14 @@ class Rewriter:
 
     def by_factors(self, x: Term, varies: Callable[[Term], bool] = on_arm) -> Term:
         """Simplified, and written so that an operator takes out what does not vary."""
-        return total(
-            times(scale, part) for part, scale in self.algebra.split(self.simplified(x), varies).items()
-        )
+        parts = self.algebra.split(self.simplified(x), varies).items()
+        return total(times(scale, self._unopened(part)) for part, scale in parts)
+
+    def _unopened(self, x: Term) -> Term:
+        """An operator would split a factor such as i + 1, but not its first power."""
+        factors = self.algebra.factors(x)
+        sums = [base for base, n in factors if n == 1 and is_call(base, "+", "-") and i in unknowns(base)]
+        return outwardly_swapped(x, {each: each**1 for each in sums if not atoms(each) and factors[1:]})
 
     def summed(self, fact: CitedFact) -> CitedFact:
         """An inequality's sum over the arms, in sums of monomials."""
@@ -183,7 +187,6 @@ def _over_arms(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
         rewriter.linear(atom, rewriter.by_factors(body(atom)))
         or rewriter.work.sums.get(atom)
         or _sifted(rewriter, atom)
-        or series.in_closed_form(rewriter.work, atom)
     )
 
 
@@ -233,7 +236,12 @@ def _solved(work: Workspace, lemma: PendingLemma, statement: Comparison, scale: 
         return fact
     plain = work.assuming()
     del plain.sums[statement.left]
-    rewriter, sign = Rewriter(plain), work.samples.sign(scale)
+    return solved_for(plain, fact, statement, scale)
+
+
+def solved_for(work: Workspace, fact: CitedFact, statement: Comparison, scale: Term) -> CitedFact:
+    """An equation, from one whose sides differ by this multiple of what its own do."""
+    rewriter, sign = Rewriter(work), work.samples.sign(scale)
     left, right = fact.statement.left, fact.statement.right
     sides = [work.step(at_most(*pair), "one half", [fact]) for pair in ((left, right), (right, left))][::sign]
     goals = at_most(statement.left, statement.right), at_most(statement.right, statement.left)

@@ -8,6 +8,7 @@ from itertools import product
 
 from regretkit_proofs.kernel.language import K, i, is_atom
 from regretkit_proofs.tactic.core.algebra import written
+from regretkit_proofs.tactic.core.rewriting import Rewriter
 from regretkit_proofs.tactic.core.terms import above_zero, body, equal, is_call, named, on_arm, put
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call
@@ -16,8 +17,10 @@ from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
 SLOPES = tuple(map(Fraction, ("-1", "-1/2", "1/2")))
 
 
-def is_a_formula_in_i(x: Term) -> bool:
-    return on_arm(x) and all(is_call(part, "when") for part in distinct_parts(x) if is_atom(part))
+def is_a_series(x: Term) -> bool:
+    if not is_call(x, "sum_i") or not on_arm(body(x)):
+        return False
+    return all(is_call(part, "when") for part in distinct_parts(body(x)) if is_atom(part))
 
 
 def partial_sums(work: Workspace, x: Term) -> Iterator[Term]:
@@ -35,8 +38,10 @@ def partial_sums(work: Workspace, x: Term) -> Iterator[Term]:
             yield guess
 
 
-def in_closed_form(work: Workspace, atom: Term) -> PendingLemma | None:
-    for each in partial_sums(work, body(atom)) if is_a_formula_in_i(body(atom)) else ():
+def in_closed_form(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
+    """A rule for the end of an argument: in one round, a total is better kept whole."""
+    is_simplified = is_a_series(atom) and rewriter.by_factors(body(atom)) == body(atom)
+    for each in partial_sums(rewriter.work, body(atom)) if is_simplified else ():
         goal = equal(atom, put(each, i=K) - put(each, i=ZERO))
         return PendingLemma(goal, partial(telescoped, goal=goal, partial_sum=each))
     return None

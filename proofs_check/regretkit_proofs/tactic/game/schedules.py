@@ -45,7 +45,7 @@ def _far_apart(work: Workspace) -> Samples:
 
 
 def over_the_arms(work: Workspace, atom: Term) -> Iterator[PendingLemma]:
-    """An upper bound on the sum of a formula in i, as if the arms were rounds."""
+    """An upper bound on the sum of a formula in i, found as if the arms were rounds."""
     for guess, _ in islice(_ceilings(work, work.algebra.normal(put(body(atom), i=t - 1))), 1):
         partial_sum = call("when", i, put(guess, t=i), 0)
         goal = at_most(atom, put(partial_sum, i=K) - put(partial_sum, i=ZERO))

@@ -12,14 +12,13 @@ from regretkit_proofs.tactic.core.arithmetic import by_arithmetic
 from regretkit_proofs.tactic.core.rewriting import at_hand
 from regretkit_proofs.tactic.core.runs import SimulatedRuns, variables
 from regretkit_proofs.tactic.core.samples import Array, Samples
-from regretkit_proofs.tactic.core.series import is_a_formula_in_i
+from regretkit_proofs.tactic.core.series import is_a_series
 from regretkit_proofs.tactic.core.terms import (
     LOSS,
     PATH,
     U,
     at_most,
     atoms,
-    body,
     excess,
     is_named,
     mentions,
@@ -150,10 +149,8 @@ class Target:
         formulas = [self.excess, ceiling or ZERO]
         found = dict.fromkeys(x for each in formulas for x in atoms(each) if totals.summand_of(x) is not None)
         lemmas = [*self.given, *(lemma for x in found for lemma in self.limits(x) if lemma)]
-        sums = calls_among((x for each in formulas for x in atoms(each)), "sum_i")
-        lemmas += [
-            lemma for x in sums if is_a_formula_in_i(body(x)) for lemma in schedules.over_the_arms(work, x)
-        ]
+        sums = filter(is_a_series, dict.fromkeys(x for each in formulas for x in atoms(each)))
+        lemmas += [lemma for x in sums for lemma in schedules.over_the_arms(work, x)]
         points = self.points.where([each for each in work.standing if not atoms(each)])
         work.lemmas += tunings.formulas(work, points)
         line = None if self.cost is None else algebra.line(self.excess, self.cost)

@@ -7,6 +7,7 @@ from regretkit_proofs.kernel.language import T, calls_among, i, t
 from regretkit_proofs.tactic.core.induction import after_the_last_round, running_total
 from regretkit_proofs.tactic.core.invariants import at_the_end, invariant
 from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom, stated, unnamed
+from regretkit_proofs.tactic.core.series import in_closed_form
 from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import (
     PATH,
@@ -46,7 +47,7 @@ def of_totals(work: Workspace) -> Rewriter:
     """One that writes a claim as a formula in totals, each of a single summand at a named arm."""
     quantities = [stated(work, name) for name in QUANTITIES if name in work.setting.facts]
     rules = [_over_rounds, _rounds_first, _expected, at_the_least_arm, _added_up_by_the_rule, _entropy]
-    return Rewriter(work, quantities, rules)
+    return Rewriter(work, quantities, [*rules, in_closed_form])
 
 
 def expected(x: Term) -> Term:

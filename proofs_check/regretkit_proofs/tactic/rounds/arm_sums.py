@@ -100,7 +100,7 @@ def _majorants(rewriter: Rewriter, summand: Term, rest: Term) -> Iterator[Term]:
         least, most = (outwardly_swapped(summand, {COST: term(end)}) for end in (low, high))
         yield from (most, least, least + (COST - low) * (most - least) / (high - low))
     smooth = not any(map(on_arm, calls_among(distinct_parts(summand), "max", "min", "abs")))
-    if smooth and COST in unknowns(summand) and LOSS in unknowns(rest):  # as for a variance
+    if smooth and COST in unknowns(summand) and LOSS in unknowns(summand + rest):  # Jensen's inequality
         yield outwardly_swapped(summand, {COST: LOSS}) + outwardly_swapped(
             slope(summand, COST), {COST: LOSS}
         ) * (COST - LOSS)

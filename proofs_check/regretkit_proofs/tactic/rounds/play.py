@@ -5,6 +5,7 @@ of the state, or is a mirror map's value at a point that a root or a projection 
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, t
 from regretkit_proofs.tactic.core.arithmetic import one_summand
 from regretkit_proofs.tactic.core.induction import learn
-from regretkit_proofs.tactic.core.rewriting import Rewriter, learn_sum, stated, unnamed
+from regretkit_proofs.tactic.core.rewriting import Rewriter, learn_sum, solved_for, stated, unnamed
 from regretkit_proofs.tactic.core.splitting import by_cases
 from regretkit_proofs.tactic.core.terms import (
     COST,
@@ -31,9 +32,10 @@ from regretkit_proofs.tactic.core.terms import (
     named,
     needs,
     on_arm,
+    outwardly_swapped,
     over_arms,
 )
-from regretkit_proofs.tactic.core.workspace import CitedFact, MixedPlay, PendingLemma, Workspace
+from regretkit_proofs.tactic.core.workspace import CitedFact, MixedPlay, PendingLemma, Workspace, first
 from regretkit_proofs.tactic.rounds import drawing
 from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Call, Comparison, Term, call
@@ -103,7 +105,7 @@ def core_of(work: Workspace) -> Core | None:
     share = algebra.normal(1 - rewriter.simplified(over_arms(fixed)))
     formula = algebra.normal(scale * moving / share)
     (weights,) = algebra.split(formula, on_arm)
-    in_proportion = over_arms(weights) in atoms(formula) or is_call(weights, "exp")
+    in_proportion = rewriter.simplified(over_arms(weights)) in atoms(formula) or is_call(weights, "exp")
     in_proportion |= weights in state_in(work, weights) and work.samples.holds(equal(over_arms(weights), ONE))
     atom = P if fixed == ZERO else formula if is_named(formula) else named(formula)
     if atom != P and atom not in work.distributions:
@@ -137,8 +139,24 @@ def linked(work: Workspace, x: Term, value: Term) -> Rewriter:
         solution = _solved(work, x, value, vector)
         if not all(map(work.samples.holds, needs(solution))):  # as when the first round ignores the state
             return Rewriter(work, (), [*rules, partial(_weighed, equal(x, value), vector)])
-        return Rewriter(work, [by_the_code(equal(vector, solution))], rules)
+        goal = equal(vector, solution)
+        return Rewriter(
+            work, [PendingLemma(goal, partial(_read_back, goal=goal, link=equal(x, value)))], rules
+        )
     raise Stuck("the play does not depend on the state")
+
+
+def _read_back(work: Workspace, goal: Comparison, link: Comparison) -> CitedFact:
+    """The kernel's normal form may lose the root of a power of a sum, if the sum has a root in it."""
+    with suppress(Stuck):
+        return from_the_code(work, goal)
+    sums = (x for x in work.algebra.factors(link.left) if is_call(x[0], "+", "-") and on_arm(x[0]))
+    base, power = first(sums, f"{link.left} is no power of a sum")
+    value = work.algebra.normal(link.right / outwardly_swapped(link.left, {base: ONE}))
+    from_the_code(work, equal(value, base**power))
+    text = f"x == z**({1 / power}) if z == x**({power}) and x > 0"
+    root = work.settled(work.textbook(text, "take roots", x=base, z=value))
+    return solved_for(work, root, goal, work.algebra.split(base, [goal.left].__contains__)[goal.left])
 
 
 def _weighed(link: Comparison, vector: Term, rewriter: Rewriter, atom: Term) -> PendingLemma | None:

@@ -7,7 +7,7 @@ from functools import partial
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import T, calls_among, exposed, i, is_arm, t
 from regretkit_proofs.kernel.real.sequent import gap
-from regretkit_proofs.tactic.core import plans
+from regretkit_proofs.tactic.core import plans, series
 from regretkit_proofs.tactic.core.arithmetic import by_arithmetic, one_summand
 from regretkit_proofs.tactic.core.invariants import invariant
 from regretkit_proofs.tactic.core.rewriting import Rewriter, stated, unnamed
@@ -220,6 +220,8 @@ def _rewriters(work: Workspace, goal: Comparison) -> Iterator[Rewriter]:
     ]
     for count in range(1, len(equations) + 1):
         yield Rewriter(work, equations[:count])
+    if any(map(series.is_a_series, distinct_parts(Rewriter(work, equations).simplified(gap(goal))))):
+        yield Rewriter(work, equations, [series.in_closed_form])
 
 
 def by_rewriting(rewriter: Rewriter, goal: Comparison) -> CitedFact:
