@@ -131,7 +131,7 @@ class Strategies:
             )
             self.postponed.append(chain(awkward, bounds))
         with suppress(*DEAD_ENDS):
-            for bound in islice(_in_good_time(target.work, bounds), FIRST_BOUNDS if hurried else MAX_BOUNDS):
+            for bound in islice(self._in_good_time(bounds), FIRST_BOUNDS if hurried else MAX_BOUNDS):
                 if bound.ceiling not in self.tried and target.follows(bound.ceiling):
                     if hurried and not target.is_plain(bound.ceiling):
                         awkward.append(bound)
@@ -144,16 +144,15 @@ class Strategies:
                         return
                 yield None
 
-
-def _in_good_time(work: Workspace, bounds: Iterator[CostCeiling]) -> Iterator[CostCeiling]:
-    """Until the next takes too long to find."""
-    with suppress(Stuck):
-        while True:
-            with work.within_a_share(1 / 5):
-                bound = next(bounds, None)
-            if bound is None:
-                return
-            yield bound
+    def _in_good_time(self, bounds: Iterator[CostCeiling]) -> Iterator[CostCeiling]:
+        """Until the next takes too long to find. If an awkward bound is waiting, that is soon."""
+        with suppress(Stuck):
+            while True:
+                with self.target.work.within_a_share(1 / 5 if self.patience == math.inf else 1 / 30):
+                    bound = next(bounds, None)
+                if bound is None:
+                    return
+                yield bound
 
 
 def _potentials(work: Workspace) -> Iterator[Potential]:

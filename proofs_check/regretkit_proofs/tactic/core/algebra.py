@@ -155,6 +155,8 @@ class SumAlgebra:
             return _single(x)
         if x.function == "/":
             return self._times(self.expanded(x.arguments[0]), self._inverse(x.arguments[1]))
+        if x.function == "+" and any(call("abs", y) == z for y, z in (x.arguments, x.arguments[::-1])):
+            return self.expanded(2 * call("max", min(x.arguments, key=lambda each: len(str(each))), 0))
         match x.function, [self.expanded(each) for each in x.arguments]:
             case "+" | "-" as operator, [u, v]:
                 return _added(u, v if operator == "+" else _scaled(v, -1))

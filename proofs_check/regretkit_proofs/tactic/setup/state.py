@@ -137,7 +137,7 @@ def _accumulates(work: Workspace, x: Term) -> bool:
 def _established(work: Workspace, statement: Comparison) -> bool:
     if any(each.statement == statement for each in work.lemmas):
         return True
-    with suppress(*DEAD_ENDS):
+    with suppress(*DEAD_ENDS), work.within_a_share(1 / 3):
         invariant(work, statement)
         return True
     return False

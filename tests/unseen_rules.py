@@ -497,7 +497,8 @@ SLOW = {
         {},
     ),
     "regrets that decay": (
-        "full | Q(i) = 0 | p(i) = proportional(Q(i)) | Q(i) = max(g*Q(i) + loss - c(i), 0)",
+        "full | Q(i) = 0 | p(i) = proportional(Q(i)) | y(i) = g*Q(i) + loss - c(i);"
+        " Q(i) = (y(i) + abs(y(i)))/2",
         {"g": "0 < g < 1"},
         "max_i(Q(i)) <= sqrt(K/(1 - g**2))",
         {},
