@@ -10,6 +10,8 @@ from regretkit_proofs.tactic.core.rewriting import Rewriter, attained, by_axiom,
 from regretkit_proofs.tactic.core.series import in_closed_form
 from regretkit_proofs.tactic.core.splitting import by_the_sign_of_u
 from regretkit_proofs.tactic.core.terms import (
+    COST,
+    LOSS,
     PATH,
     U_LOG_U,
     U,
@@ -66,14 +68,30 @@ def by_summands(work: Workspace, x: Term) -> Term:
         constant = algebra.normal(rate / timed)
         pieces = algebra.split(group, in_round)
         if not all(piece == ONE or is_call(piece, "loss", "c") or is_named(piece) for piece in pieces):
-            size = algebra.content(group, lambda base: not in_round(base))
-            size *= min(map(abs, algebra.expanded(group).values())) * (work.samples.sign(group) or 1)
-            pieces = {named(algebra.normal(group / size)): size}
+            pieces = dict(_named(work, each) for each in _apart(work, group))
         for piece, scale in pieces.items():
             if timed != ONE and piece != ONE:
                 piece = named(algebra.normal(timed * (arguments(piece)[1] if is_named(piece) else piece)))
             parts.append(times(algebra.normal(constant * scale), timed if piece == ONE else piece))
     return total(parts)
+
+
+def _apart(work: Workspace, x: Term) -> list[Term]:
+    """A function of the loss and one of the arm's cost, if x is their sum."""
+    paid = work.algebra.split(x, on_arm).get(ONE, ZERO)
+    own = work.algebra.normal(x - paid)
+    return (
+        [paid, own]
+        if (atoms(paid), atoms(own)) == ([LOSS], [COST]) and not work.algebra.line(paid, LOSS)
+        else [x]
+    )
+
+
+def _named(work: Workspace, x: Term) -> tuple[Term, Term]:
+    """As a name and its multiple."""
+    size = work.algebra.content(x, lambda base: not in_round(base))
+    size *= min(map(abs, work.algebra.expanded(x).values())) * (work.samples.sign(x) or 1)
+    return named(work.algebra.normal(x / size)), size
 
 
 def _over_rounds(rewriter: Rewriter, atom: Term) -> PendingLemma | None:
