@@ -109,11 +109,10 @@ def never_ahead(work: Workspace) -> Iterator[PendingLemma]:
         return
     change, costs = rate * (LOSS - COST), over_rounds(COST)
     goal = at_most(put(costs, i=BEST), over_rounds(LOSS))
+    step = at_most(share - earlier(share), change)
 
     def proof(_: Workspace) -> CitedFact:
-        grown = telescoped(
-            work, share, change, by_rewriting(rewriter, at_most(share - earlier(share), change))
-        )
+        grown = telescoped(work, share, change, by_rewriting(rewriter, step))
         last, plain = put(after, t=T), Rewriter(work)
         arm = call("argmin_i", -last)
         each = work.step(at_most(last, put(last, i=arm)), "the heaviest arm", _least(work, -last))
@@ -131,7 +130,7 @@ def never_ahead(work: Workspace) -> Iterator[PendingLemma]:
             [*((1 / rate, x) for x in parts), (ONE, work.at(best, i=arm))],
         )
 
-    if work.samples.holds(at_most(share - earlier(share), change)):
+    if work.samples.holds(step) and work.samples.holds(goal):
         yield PendingLemma(goal, proof)
 
 

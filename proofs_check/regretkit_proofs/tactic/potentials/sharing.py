@@ -28,19 +28,18 @@ def without_a_share(work: Workspace, potential: Potential, weights: Term) -> Ite
         if on_arm(share):  # it may be taken from the other arms alone
             share = work.algebra.split(Rewriter(work).simplified(share), on_arm).get(ONE, share)
         kept, given = (_constant_in(work, potential, each) for each in (own, share))
-        # If a switch may cost less than staying, it matters that a part of the share is the arm's own.
-        parts = [own, own * (kept + given) / kept] if "switches" in work.setting.facts else [own]
-        for part, constant in zip(parts, (kept, kept + given), strict=False):
+        parts = {own: kept}
+        if "switches" in work.setting.facts:  # lest a switch cost less than staying: the arm's own share too
+            parts[own * (kept + given) / kept] = kept + given
+        for part, constant in parts.items():
             if all(map(work.samples.holds, (above_zero(part), at_most(part, weights)))):
-                yield _with_a_part(work, potential, weights, part, constant)._replace(
-                    switches=list(
-                        _switches(work, potential, weights, part, share, (constant / given, 1 / given))
-                    )
-                )
+                found = _with_a_part(work, potential, weights, part, constant)
+                ratios = constant / given, 1 / given
+                yield found._replace(switches=list(_switches(work, found, weights, part, share, ratios)))
 
 
 def _summands(x: Term) -> Sequence[Term]:
-    """The two of a sum, which may be scaled."""
+    """Of a sum of two terms, which may be scaled."""
     match x:
         case Call("+", parts):
             return parts
@@ -72,14 +71,14 @@ def _switches(
     work: Workspace, potential: Potential, weights: Term, own: Term, share: Term, ratios: tuple[Term, ...]
 ) -> Iterator[Switch]:
     """The share is the same at every arm, and no arm's own part is more than some multiple of it."""
-    before = earlier(potential.value) + (potential.change + log(weights) - log(own))
+    before = earlier(potential.value) + potential.change
     for ratio in dict.fromkeys(work.algebra.normal(x * y) for x, y in product((ONE, call("e")), ratios)):
         needs = above_zero(share), at_most(share, weights), at_most(ONE, ratio), at_most(own, ratio * share)
         if not on_arm(share) and all(map(work.samples.holds, needs)):
             level = log(over_arms(weights)) - log(ratio * share)
             below = _by_logarithms(at_most(level, before), own, ratio * share, "no arm is far ahead")
             above = _by_logarithms(
-                at_most(potential.value, level + log(ratio)), share, weights, "or far behind"
+                at_most(potential.value, level + log(ratio)), share, weights, "no arm is far behind"
             )
             yield Switch(log(ratio), below, above)
 
