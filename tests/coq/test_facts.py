@@ -60,7 +60,7 @@ CLAIMS = {
         "claim": "regret >= 0",
         "edge": "1/K",
     },
-    "a sequence": {"algorithm": "hedge", "claim": "tracking_regret(sqrt(T)) <= T", "adversary": "iid"},
+    "a sequence": {"algorithm": "hedge", "claim": "E(tracking_regret(sqrt(T))) <= T", "adversary": "iid"},
     "awkward names": {"rule": AWKWARD, "claim": "cost <= T"},
     "no vote": {"rule": CHOOSER, "claim": "mistakes <= T"},
 }

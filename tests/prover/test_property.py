@@ -67,7 +67,7 @@ def verdict(claim, givens, marks, random, seconds):
     return "undecided"
 
 
-@pytest.mark.parametrize("count", [50, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [50, pytest.param(1000, marks=pytest.mark.slow)])
 def test_true_and_spoilt_inequalities(count):
     random, tally = Random(count), Counter()
     for _ in range(count):

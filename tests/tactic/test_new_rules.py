@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from unseen_rules import QUICK, SABOTAGE, SLOW, SLOW_SABOTAGE
 
 from regretkit.formats.claim_files import entry
 from regretkit.formats.proof import write_proof
@@ -12,6 +11,7 @@ from regretkit_proofs.kernel import Rejected, check
 from regretkit_proofs.tactic.proving import attempt
 from regretkit_reference.effort import Budget
 from saved_proofs import read_proof
+from unseen_rules import QUICK, SABOTAGE, SLOW, SLOW_SABOTAGE
 
 CASES = QUICK | SLOW
 NAMES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
