@@ -49,7 +49,7 @@ from regretkit_reference.strategies import STRATEGIES
 from regretkit_reference.strategies.coins import Coins
 
 MEMORY = 2 * 2**30
-SECONDS = 10  # of CPU time, for one case
+SECONDS = 30  # of CPU time, for one case. After an install, one of them also compiles for 10 or so
 
 TOKENS = [
     *"\"'()[]{},;:\t\n\r #%/\\-+*.=<0",
