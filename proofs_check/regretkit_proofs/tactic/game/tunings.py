@@ -11,6 +11,7 @@ from itertools import islice
 
 from regretkit_proofs.drafting.proof import Stuck
 from regretkit_proofs.kernel.language import calls_among, exposed
+from regretkit_proofs.tactic.core.algebra import product
 from regretkit_proofs.tactic.core.arithmetic import assumption, by_arithmetic
 from regretkit_proofs.tactic.core.samples import Samples
 from regretkit_proofs.tactic.core.terms import (
@@ -21,12 +22,16 @@ from regretkit_proofs.tactic.core.terms import (
     equal,
     is_call,
     mentions,
+    named,
+    outwardly_swapped,
     swapped,
     unknowns,
 )
+from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.deduction.relevance import with_the_tuning
-from regretkit_reference.formula import Call, Comparison, Symbol, Term
+from regretkit_proofs.tactic.rounds.arm_sums import slope
+from regretkit_reference.formula import Call, Comparison, Symbol, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
 REASON, Z = "put in the parameters", Symbol("z")
@@ -82,6 +87,8 @@ def at_most_zero(work: Workspace, x: Term, limits: Sequence[PendingLemma], point
         rest = algebra.normal(line[0] * end + line[1])
     if not points.holds(at_most(rest, ZERO)):
         raise Stuck(f"{rest} looks positive")
+    for bound, weight, low, high in islice(_with_a_plainer_log(work, rest, points), 1):
+        rest, parts = bound, [*parts, (weight, log_increases(work, low, high))]
     ways = [
         partial(by_arithmetic, work, at_most(rest, ZERO), reason=REASON),
         partial(_by_the_root, work, rest, list(formulas(work, points))),
@@ -98,6 +105,21 @@ def at_most_zero(work: Workspace, x: Term, limits: Sequence[PendingLemma], point
                 else last
             )
     raise Stuck(f"{rest} was not shown to be at most 0")
+
+
+def _with_a_plainer_log(work: Workspace, x: Term, points: Samples) -> Iterator[tuple[Term, Term, Term, Term]]:
+    """x with a summand left out of a logarithm that it subtracts; the multiple, and the two operands."""
+    algebra = work.algebra
+    for logarithm in sorted(calls_among(curves(work, x), "log"), key=str):
+        whole, unknown = body(logarithm), named(logarithm)
+        summands = algebra.expanded(whole).items()
+        weight = algebra.normal(-slope(outwardly_swapped(x, {logarithm: unknown}), unknown))
+        for summand in summands if len(summands) > 2 and not atoms(weight) else ():
+            less = algebra.normal(whole - product(*summand))
+            bound = outwardly_swapped(x, {logarithm: call("log", less)})
+            wanted = above_zero(less), at_most(less, whole), at_most(ZERO, weight), at_most(bound, ZERO)
+            if all(map(points.holds, wanted)):
+                yield algebra.normal(bound), weight, less, whole
 
 
 def _roots(work: Workspace) -> Iterator[tuple[Term, Term, Term]]:
