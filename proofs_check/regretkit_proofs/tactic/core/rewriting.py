@@ -255,3 +255,8 @@ def solved_for(work: Workspace, fact: CitedFact, statement: Comparison, scale: T
 
 def attained(x: Term) -> PendingLemma:
     return by_axiom(equal(call("min_i", x), put(x, i=call("argmin_i", x))), "minimum attained", x=x)
+
+
+def least_at_its_arm(work: Workspace, x: Term) -> list[CitedFact]:
+    """What shows that x is no less at the arm i than at argmin_i(x)."""
+    return [work.axiom("minimum", x=x), attained(x).proof(work)]

@@ -18,7 +18,7 @@ from regretkit_proofs.kernel.language import (
 )
 from regretkit_proofs.kernel.real.sequent import necessary
 from regretkit_reference.formula import Call, Comparison, Number, Symbol, Term, call
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, rewritten
 
 P, COST, LOSS, ARM, DRAWN, U = map(
     read_term, ("p(t, i)", "c(t, i)", "loss(t)", "arm(t)", "same(i, arm(t))", "u(i)")
@@ -71,6 +71,10 @@ def named(x: Term) -> Term:
 
 def is_named(x: Term) -> bool:
     return is_call(x, "when") and arguments(x)[0] == ONE
+
+
+def without_names(x: Term) -> Term:
+    return rewritten(x, lambda part: arguments(part)[1] if is_named(part) else part)
 
 
 def is_call(x: Term, *functions: str) -> bool:

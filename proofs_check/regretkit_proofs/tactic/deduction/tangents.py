@@ -37,8 +37,7 @@ def arm_by_arm(show: Show, rewriter: Rewriter, goal: Comparison) -> Parts:
         return [(ONE, ballots.in_any_round(work, goal))]
     if work.claim.game == "advice":
         return _of_a_vote(rewriter, goal, summand + rest / K)
-    rates = [ONE, *(x for x in unknowns(summand) if isinstance(x, Symbol) and x != K)]
-    multiples = [term(number) * rate * x for x, rate, number in product(work.weights, rates, _MULTIPLES)]
+    multiples = [scale * x for x, scale in product(work.weights, _scales(summand))]
     for weights in (ZERO, *multiples) if summand != ZERO else ():
         slack = algebra.normal(summand + rest / K - weights * (LOSS - COST))
         if work.samples.holds(at_most(slack, ZERO)):
@@ -52,23 +51,22 @@ def arm_by_arm(show: Show, rewriter: Rewriter, goal: Comparison) -> Parts:
     raise Stuck("no multiple of the weights bounds each summand")
 
 
+def _scales(summand: Term) -> list[Term]:
+    """Small numbers, and their products with each of its parameters."""
+    rates = [ONE, *(x for x in unknowns(summand) if isinstance(x, Symbol) and x != K)]
+    return [term(number) * rate for rate, number in product(rates, _MULTIPLES)]
+
+
 def _of_a_vote(rewriter: Rewriter, goal: Comparison, summand: Term) -> Parts:
     """At a mistake, the weight that was right is no more than the weight that erred."""
     work, weights = rewriter.work, ballots.vote_of(rewriter.work).weights
-    rates = [ONE, *(x for x in unknowns(summand) if isinstance(x, Symbol) and x != K)]
-    for scale in (ZERO, *(term(number) * rate for rate, number in product(rates, _MULTIPLES))):
+    for scale in (ZERO, *_scales(summand)):
         each = at_most(summand, scale * LOSS * weights * (1 - 2 * COST))
         if work.samples.holds(each):
             shown = ballots.in_any_round(work, each)
             half = ballots.outvoted(work).proof(work)
             margin = at_most(LOSS * over_arms(weights), 2 * LOSS * over_arms(weights * COST))
             erred = work.step(margin, "the loss is 0 or 1", [half, work.show(equal(LOSS**2, LOSS))])
-            return [
-                (
-                    ONE,
-                    rewriter.combine(
-                        goal, "sum over the arms", [(ONE, rewriter.summed(shown)), (scale, erred)]
-                    ),
-                )
-            ]
+            parts = [(ONE, rewriter.summed(shown)), (scale, erred)]
+            return [(ONE, rewriter.combine(goal, "sum over the arms", parts))]
     raise Stuck("no multiple of the vote's margin bounds each summand")

@@ -8,7 +8,7 @@ from regretkit_proofs.tactic.core.induction import still_at_its_start
 from regretkit_proofs.tactic.core.rewriting import Rewriter, stated, unnamed
 from regretkit_proofs.tactic.core.terms import P, at_most, body, equal, is_call, is_named, on_arm
 from regretkit_proofs.tactic.core.workspace import CitedFact, PendingLemma, Workspace
-from regretkit_proofs.tactic.rounds import play
+from regretkit_proofs.tactic.rounds import drawing, play
 from regretkit_reference.formula import Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments
 
@@ -21,9 +21,10 @@ def with_the_state_kept(work: Workspace) -> Rewriter:
 
 
 def with_the_update(work: Workspace) -> Rewriter:
-    estimate = [stated(work, "code: estimate")] if "code: estimate" in work.setting.facts else []
-    equations = [*estimate, *_as_played(work), *_at_first(work)]
-    return Rewriter(work, equations, [_in_the_first_round, _unnamed, _under_a_minimum])
+    equations = [*_as_played(work), *_at_first(work)]
+    return drawing.with_the_estimate(Rewriter(work)).also(
+        equations, [_in_the_first_round, _unnamed, _under_a_minimum]
+    )
 
 
 def with_the_state_read_back(work: Workspace) -> Rewriter:

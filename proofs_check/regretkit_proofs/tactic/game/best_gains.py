@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from regretkit_proofs.kernel.language import K, T, i
-from regretkit_proofs.tactic.core.rewriting import unnamed
+from regretkit_proofs.tactic.core.rewriting import least_at_its_arm, unnamed
 from regretkit_proofs.tactic.core.terms import (
     BEST,
     COST,
@@ -54,11 +54,7 @@ def in_terms_of_the_best(target: Target, bounds: Iterator[CostCeiling]) -> Itera
 
 def _at_most_the_best(work: Workspace) -> CitedFact:
     own, best = over_rounds(COST), put(over_rounds(COST), i=BEST)
-    each = work.step(
-        at_most(best, own),
-        "the best arm",
-        [work.axiom("minimum", x=own), work.axiom("minimum attained", x=own)],
-    )
+    each = work.step(at_most(best, own), "the best arm", least_at_its_arm(work, own))
     equations = [work.over("sum_t", unnamed(GAINS).proof(work)), work.axiom("exchange of sums", x=COST)]
     return work.combine(
         at_most(over_rounds(GAINS), K * (T - best)),

@@ -21,6 +21,7 @@ from regretkit_proofs.tactic.core.terms import (
     put,
     swapped,
     total,
+    without_names,
 )
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma
 from regretkit_proofs.tactic.game import totals
@@ -29,7 +30,7 @@ from regretkit_proofs.tactic.game.telescopes import Telescope
 from regretkit_proofs.tactic.rounds.change_bounds import ChangeBound, change_bounds, to_second_order
 from regretkit_proofs.tactic.rounds.search import by_rewriting
 from regretkit_reference.formula import Comparison, Term
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, rewritten
+from regretkit_reference.formula.algebra import ONE, ZERO
 
 ONE_ROUND = "the claim would follow from this inequality for one round:"
 
@@ -154,5 +155,4 @@ def _from_the_claim(target: Target, rounds: Telescope) -> Iterator[ChangeBound]:
 
 
 def _left(goal: Comparison) -> str:
-    plain = mapped(goal, lambda side: rewritten(side, lambda x: arguments(x)[1] if is_named(x) else x))
-    return f"{ONE_ROUND} {plain}"
+    return f"{ONE_ROUND} {mapped(goal, without_names)}"

@@ -17,14 +17,14 @@ from regretkit_proofs.tactic.core.terms import (
     body,
     earlier,
     in_round,
-    is_named,
     over_rounds,
     put,
     total,
+    without_names,
 )
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_reference.formula import Comparison, Term, call, term
-from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced, rewritten
+from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts, replaced
 
 ROUNDS = (1, 2, 3, 4, 10, 1000, 10**6)
 MULTIPLES = tuple(map(Fraction, ("1", "3/2", "2", "3", "4")))
@@ -65,7 +65,7 @@ def _closed_form(work: Workspace, atom: Term, sign: int) -> PendingLemma | None:
 
 def _ceilings(work: Workspace, rate: Term) -> Iterator[tuple[Term, Term]]:
     """Functions of t that grow by at least the rate in each round, each with the bound on it that they do."""
-    rate = rewritten(rate, lambda x: arguments(x)[1] if is_named(x) else x)
+    rate = without_names(rate)
     many, late = _far_apart(work), _in_late_rounds(work, rate)
     larger = late if late != rate and _holds_throughout(many, at_most(rate, late)) else rate
     for guess in _guesses(work, larger, late):

@@ -80,11 +80,8 @@ def _apart(work: Workspace, x: Term) -> list[Term]:
     """A function of the loss and one of the arm's cost, if x is their sum."""
     paid = work.algebra.split(x, on_arm).get(ONE, ZERO)
     own = work.algebra.normal(x - paid)
-    return (
-        [paid, own]
-        if (atoms(paid), atoms(own)) == ([LOSS], [COST]) and not work.algebra.line(paid, LOSS)
-        else [x]
-    )
+    are_apart = (atoms(paid), atoms(own)) == ([LOSS], [COST])
+    return [paid, own] if are_apart and not work.algebra.line(paid, LOSS) else [x]
 
 
 def _named(work: Workspace, x: Term) -> tuple[Term, Term]:

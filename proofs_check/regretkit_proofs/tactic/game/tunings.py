@@ -22,7 +22,6 @@ from regretkit_proofs.tactic.core.terms import (
     equal,
     is_call,
     mentions,
-    named,
     outwardly_swapped,
     swapped,
     unknowns,
@@ -30,7 +29,7 @@ from regretkit_proofs.tactic.core.terms import (
 from regretkit_proofs.tactic.core.textbook import log_increases
 from regretkit_proofs.tactic.core.workspace import DEAD_ENDS, CitedFact, PendingLemma, Workspace
 from regretkit_proofs.tactic.deduction.relevance import with_the_tuning
-from regretkit_proofs.tactic.rounds.arm_sums import slope
+from regretkit_proofs.tactic.rounds.arm_sums import slope_in_a_logarithm
 from regretkit_reference.formula import Call, Comparison, Symbol, Term, call
 from regretkit_reference.formula.algebra import ONE, ZERO, arguments, distinct_parts
 
@@ -89,13 +88,14 @@ def at_most_zero(work: Workspace, x: Term, limits: Sequence[PendingLemma], point
         raise Stuck(f"{rest} looks positive")
     for bound, weight, low, high in islice(_with_a_plainer_log(work, rest, points), 1):
         rest, parts = bound, [*parts, (weight, log_increases(work, low, high))]
+    tuned = list(formulas(work, points))
     ways = [
         partial(by_arithmetic, work, at_most(rest, ZERO), reason=REASON),
-        partial(_by_the_root, work, rest, list(formulas(work, points))),
+        partial(_by_the_root, work, rest, tuned),
     ]
     ways = ways[::-1] if curves(work, rest) else ways
     if any(mentions(body(root), "+", "-") for root in calls_among(exposed(rest), "sqrt")):
-        ways.insert(0, partial(with_the_tuning, work, at_most(rest, ZERO), list(formulas(work, points))))
+        ways.insert(0, partial(with_the_tuning, work, at_most(rest, ZERO), tuned))
     for way in ways:
         with suppress(*DEAD_ENDS):
             last = way()
@@ -111,9 +111,9 @@ def _with_a_plainer_log(work: Workspace, x: Term, points: Samples) -> Iterator[t
     """x with a summand left out of a logarithm that it subtracts; the multiple, and the two operands."""
     algebra = work.algebra
     for logarithm in sorted(calls_among(curves(work, x), "log"), key=str):
-        whole, unknown = body(logarithm), named(logarithm)
+        whole = body(logarithm)
         summands = algebra.expanded(whole).items()
-        weight = algebra.normal(-slope(outwardly_swapped(x, {logarithm: unknown}), unknown))
+        weight = algebra.normal(-slope_in_a_logarithm(x, logarithm))
         for summand in summands if len(summands) > 2 and not atoms(weight) else ():
             less = algebra.normal(whole - product(*summand))
             bound = outwardly_swapped(x, {logarithm: call("log", less)})

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from regretkit_proofs.kernel.language import K, T, t
 from regretkit_proofs.tactic.core.induction import telescoped
-from regretkit_proofs.tactic.core.rewriting import Rewriter, attained
+from regretkit_proofs.tactic.core.rewriting import Rewriter, least_at_its_arm
 from regretkit_proofs.tactic.core.terms import (
     BEST,
     COST,
@@ -85,7 +85,7 @@ def _below_the_best(work: Workspace, weights: Term, gain: Term, rate: Term) -> P
         kept = telescoped(
             work, value, gain, plain.combine(at_most(value - earlier(value), gain), "one round")
         )
-        facts = _least(work, costs)
+        facts = least_at_its_arm(work, costs)
         parts = [(ONE, kept), (rate, work.step(at_most(put(costs, i=BEST), costs), "the best arm", facts))]
         lighter = at_most(call("log", last), own + grown)
         plain.combine(lighter, "no arm has cost less", parts, [work.split("sum_t", gain)])
@@ -115,14 +115,14 @@ def never_ahead(work: Workspace) -> Iterator[PendingLemma]:
         grown = telescoped(work, share, change, by_rewriting(rewriter, step))
         last, plain = put(after, t=T), Rewriter(work)
         arm = call("argmin_i", -last)
-        each = work.step(at_most(last, put(last, i=arm)), "the heaviest arm", _least(work, -last))
+        each = work.step(at_most(last, put(last, i=arm)), "the heaviest arm", least_at_its_arm(work, -last))
         below = at_most(over_arms(last), K * put(last, i=arm))
         work.combine(
             below, "sum over the arms", [(ONE, work.over("sum_i", each))], [work.split("sum_i", last)]
         )
         own = at_most(call("log", K) + put(share, t=T), up_to(work, change, T))
         own_fact = plain.combine(own, "from an equal share", [(ONE, grown)], [work.split("sum_t", change)])
-        best = work.step(at_most(goal.left, costs), "the best arm", _least(work, costs))
+        best = work.step(at_most(goal.left, costs), "the best arm", least_at_its_arm(work, costs))
         parts = [work.at(own_fact, i=arm), log_increases(work, below.left, below.right)]
         return work.combine(
             goal,
@@ -132,7 +132,3 @@ def never_ahead(work: Workspace) -> Iterator[PendingLemma]:
 
     if work.samples.holds(step) and work.samples.holds(goal):
         yield PendingLemma(goal, proof)
-
-
-def _least(work: Workspace, x: Term) -> list[CitedFact]:
-    return [work.axiom("minimum", x=x), attained(x).proof(work)]

@@ -17,6 +17,7 @@ from regretkit_proofs.tactic.core.terms import (
     atoms,
     body,
     is_call,
+    named,
     on_arm,
     outwardly_swapped,
     over_arms,
@@ -34,6 +35,12 @@ from regretkit_reference.formula.algebra import ONE, ZERO, distinct_parts
 def slope(x: Term, unknown: Term) -> Term:
     names = Names([x, unknown])
     return names.concrete(derivative(names.abstract(x), str(names.abstract(unknown))))
+
+
+def slope_in_a_logarithm(x: Term, logarithm: Term) -> Term:
+    """As if that were an unknown of its own."""
+    unknown = named(logarithm)
+    return slope(outwardly_swapped(x, {logarithm: unknown}), unknown)
 
 
 def moves(rewriter: Rewriter, x: Term, strict: bool) -> Iterator[BoundingMove]:

@@ -23,7 +23,6 @@ from regretkit_proofs.tactic.core.terms import (
     earlier,
     excess,
     is_call,
-    named,
     outwardly_swapped,
     over_rounds,
     put,
@@ -45,7 +44,7 @@ from regretkit_proofs.tactic.pathwise.every_run import (
 )
 from regretkit_proofs.tactic.pathwise.supermartingales import SURPRISE, Luck, Supermartingale
 from regretkit_proofs.tactic.rounds import drawing
-from regretkit_proofs.tactic.rounds.arm_sums import slope
+from regretkit_proofs.tactic.rounds.arm_sums import slope_in_a_logarithm
 from regretkit_proofs.tactic.setup import opening
 from regretkit_proofs.tactic.tails.estimators import SEEN, Estimator
 from regretkit_reference.formula import Comparison, Term, call
@@ -89,9 +88,8 @@ class _Event:
     def rate(self, work: Workspace) -> Term:
         """If the threshold grows in proportion to the level: the level for each unit of it."""
         (logarithm, sign), *_ = work.algebra.split(self.level, lambda x: is_call(x, "log")).items()
-        unknown = named(logarithm)
-        price = slope(outwardly_swapped(work.algebra.normal(gap(self.bad)), {logarithm: unknown}), unknown)
-        if atoms(price := work.algebra.normal(price)):
+        price = work.algebra.normal(slope_in_a_logarithm(work.algebra.normal(gap(self.bad)), logarithm))
+        if atoms(price):
             raise Stuck("the threshold is not linear in the logarithm of the chance")
         return work.algebra.normal(-sign / price)
 
